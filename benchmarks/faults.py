@@ -39,14 +39,6 @@ def soak(bench: Bench) -> None:
     for number, item in enumerate(television):
         uploads.insert(100 * number + 50, item)  # where they get the full profile
 
-    with bench.library() as library, serving(library) as client, archives.opened(library) as app:
-        began = time.monotonic()
-        _work(client, uploads)
-        expected = _outcome(client, app)
-        report(
-            "undisturbed, in one process", f"{len(expected)} videos are left, after {time.monotonic() - began:.0f} s"
-        )
-
     with OpenSearch(nodes=2) as opensearch, ExitStack() as stack:
         settings = {"opensearch.hosts": ",".join(opensearch.hosts), "opensearch.shards": "2", "overdue_seconds": "60"}
         cluster = stack.enter_context(deployed(bench, **settings))
@@ -64,8 +56,17 @@ def soak(bench: Bench) -> None:
         report(
             "disturbed", f"{time.monotonic() - began:.0f} s; " + ", ".join(f"{n} {kind}" for kind, n in done.items())
         )
-        _compare(expected, _outcome(cluster.client, cluster.app))
+        outcome = _outcome(cluster.client, cluster.app)
         _check_leftovers(cluster)
+
+    with bench.library() as library, serving(library) as client, archives.opened(library) as app:
+        began = time.monotonic()
+        _work(client, uploads)
+        expected = _outcome(client, app)
+        report(
+            "undisturbed, in one process", f"{len(expected)} videos are left, after {time.monotonic() - began:.0f} s"
+        )
+    _compare(expected, outcome)
 
 
 def _work(client: Client, uploads: list[Path]) -> None:

@@ -103,7 +103,7 @@ def fill(bench: Bench, library: Path, url: str, size: int) -> None:
         app.index.put(list(archives.made_up(bench, range(_INDEXED))))
         app.index.tidy()
         activity = app.catalog.activity
-        app.bookmarks.save(Bookmark(activity.library_id(), activity.last_touched(), tables=tuple(app.tables.names())))
+        app.bookmarks.save(Bookmark(activity.library_id(), activity.last_touched()))
 
 
 def _load(connection: psycopg.Connection[Any], values: dict[str, object]) -> None:

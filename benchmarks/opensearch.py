@@ -29,7 +29,7 @@ _HEAP = "4g"
 _DEPTH = 10
 _ASKED = 100  # rows, as a search asks for
 _VIDEOS_AT_ONCE = 20
-_SIZES_BY_SHARDS = {16: (30_000, 100_000), 4: (30_000, 100_000, 300_000), 1: (30_000, 100_000, 300_000, 1_000_000)}
+_SIZES_BY_SHARDS = {1: (30_000, 100_000, 300_000), 4: (30_000, 100_000), 16: (30_000, 100_000)}
 _SEARCHES: dict[str, dict[str, Any]] = {
     "no filter": {},
     "by video": {"by": "video"},

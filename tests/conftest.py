@@ -47,6 +47,8 @@ _GROUPS = {"kafka": "cluster", "minio": "cluster", "library": "library", "scratc
 _GROUPS |= {"opensearch": "opensearch", "connect": "opensearch"}
 # These two share a process and take turns in it, since together they need over 20 GB.
 _HUNGRY_GROUPS = ("cluster", "library")
+# These go first, so that the short ones fill in and both processes end together.
+_LONG_GROUPS = ("access", "api", "cli", "cluster", "live", "opensearch", "pipeline", "upgrade", "web")
 _GROUP = pytest.StashKey()
 _RIGS_BETWEEN_COLLECTIONS = 3
 
@@ -62,7 +64,7 @@ def pytest_collection_modifyitems(items):
         groups = [group for fixture, group in _GROUPS.items() if fixture in fixtures_by_file[item.path]]
         group = item.stash[_GROUP] = groups[0] if groups else item.path.parent.name
         item.add_marker(pytest.mark.xdist_group("hungry" if group in _HUNGRY_GROUPS else group))
-    items.sort(key=lambda item: _group(item) == "library")
+    items.sort(key=lambda item: (_group(item) == "library", _group(item) not in _LONG_GROUPS))
 
 
 def _group(item):

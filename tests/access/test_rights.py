@@ -1,6 +1,7 @@
 """Rights go with footage into search, bins, exports and the programmes that reuse it."""
 
 import csv
+from unittest import mock
 
 import pytest
 
@@ -86,6 +87,9 @@ def test_a_programme_inherits_the_rights_of_the_footage_that_it_reuses(archive, 
     with archive.client_of("Reader", "reader") as reader:
         assert parts(reader, programme)[1] == (2, 5, "restricted", "")
         assert "agency" not in str(reader.rights(programme))
+    with mock.patch("rushes_services.api.scopes.MIN_UNLISTED_VIDEOS", 1):  # The source need not pass a wide filter.
+        hits = client.search("a car", rank_all=True, where=Filter(name="programme.mp4"))
+    assert {part.source_video_id for hit in hits for part in hit.rights.parts if part.inherited} == {agency}
 
     inherited = client.rights(programme).parts[1]
     client.set_rights(programme, inherited.start, inherited.end, Rights(status="licensed"))

@@ -14,6 +14,9 @@ from pydantic import SecretStr
 from rushes import Filter, Metadata, View
 from rushes.store.catalog.edits import SHOT, Content, Edit
 from rushes.store.catalog.history import Editor
+from rushes.store.catalog.imports import Import
+from rushes.types import metadata
+from rushes.types.search import WHOLE_LIBRARY
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.v1.detectors_pb2 import Label
@@ -257,3 +260,11 @@ def test_an_object_is_looked_for_only_where_the_filter_allows(rig, maker, tmp_pa
     rig.drain(DECODE, DCNN, CASCADE, INDEXER, HANDCRAFTED)
     maker.catalogue(rig.app, WIDE)
     assert (found(), found(title="home"), found(min_duration=1)) == ([clear], [faint], [faint])
+
+
+def test_a_filter_that_is_too_wide_to_list_still_finds_records_with_no_media(maker, tmp_path):
+    with maker.library(tmp_path, NARROW) as app:
+        tape = metadata.CatalogueRow("row 2", metadata.Metadata("Zeppelin over the arts centre", "N-1"), "")
+        Import(app.catalog.database, Editor("import"), WHOLE_LIBRARY, "/lists", dry_run=False).add([tape])
+        with mock.patch.object(scopes, "MIN_UNLISTED_VIDEOS", 1):
+            assert search(app, text="zeppelin", filter=Filter(title="arts")).record_count == 1

@@ -62,3 +62,21 @@ def test_its_changes_add_up_to_what_is_there(steps):
                 assert {path: size for path, size in sizes.items() if size is not None} == {
                     path: path.stat().st_size for path in there
                 }
+
+
+def test_a_mount_whose_folders_keep_their_times_and_a_link_in_a_circle_hide_no_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(scanner, "_TURN", 10)
+    (tmp_path / "circle").symlink_to(tmp_path / "circle")
+
+    def add(*names):
+        for name in names:
+            (tmp_path / f"{name}.mxf").touch()
+        os.utime(tmp_path, LONG_AGO)
+
+    add(*range(50))
+    looking = scanner_of(tmp_path)
+    assert len(looking.changes([])) == 50
+    add("first")
+    assert [path.stem for _ in range(7) for path in looking.changes([])] == ["first"]
+    add("second")
+    assert [path.stem for path in looking.changes([])] == ["second"]

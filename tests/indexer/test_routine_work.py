@@ -79,6 +79,17 @@ def test_an_index_from_a_backup_gets_what_came_since_and_loses_what_has_gone(rig
         assert restarted.app.index.rows_by_run() == expected
 
 
+def test_a_lost_table_is_filled_though_a_new_video_has_made_it_again(rig, files):
+    for _ in range(2):
+        rig.reconciler.audit()
+    keyframes = rig.app.index.count()
+    rig.app.tables.drop(rig.app.index.table)
+    rig.client.index(files[1], profile="fast")
+    rig.drain()
+    rig.reconciler.audit()
+    assert rig.app.index.count() == keyframes + 1
+
+
 def test_while_a_lost_index_is_filled_again_a_search_says_so(rig, monkeypatch):
     def warnings():
         said = []

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
 from rushes.errors import DiskFullError
@@ -10,7 +10,7 @@ from rushes.store.catalog.activity import SETTLING_SECONDS, RunChange
 from rushes.store.catalog.records import State
 from rushes.store.index import texts
 from rushes.store.index.bookmark import Bookmark
-from rushes.store.index.conditions import of_runs
+from rushes.store.index.conditions import EVERY_ROW, of_runs
 from rushes.store.index.detections import table_of
 from rushes.store.index.tables import Table
 from rushes_services.indexer.mending import Mender
@@ -47,13 +47,43 @@ class Audit:
 
     def _still_true(self, bookmark: Bookmark) -> Bookmark:
         """Return the bookmark, or a blank one if the index or the catalog is no longer the one that it tells of."""
-        activity, detectors = self._catalog.activity, self._mender.detectors()
-        app = self._app
-        wanted = [app.index.table, app.index.crops.table, texts.TABLE, app.meanings.table, *map(table_of, detectors)]
-        lost = {table.name for table in wanted}.intersection(bookmark.tables).difference(app.tables.names())
+        activity = self._catalog.activity
         is_of_this_catalog = bookmark.library == activity.library_id() and bookmark.touched <= activity.last_touched()
-        is_true = is_of_this_catalog and not lost and detectors <= set(bookmark.detectors)
-        return bookmark if is_true else Bookmark()
+        has_all_detectors = self._mender.detectors() <= set(bookmark.detectors)
+        if is_of_this_catalog and has_all_detectors and not self._has_lost_a_table(bookmark):
+            return bookmark
+        return Bookmark(is_filling=bookmark.is_filling)
+
+    def _has_lost_a_table(self, bookmark: Bookmark) -> bool:
+        """Return whether a table has gone, even if a writer has since made it again."""
+        names, unretired = (
+            self._app.tables.names(),
+            self._catalog.runs.unretired_among(set(bookmark.witnesses.values())),
+        )
+        for table in self._tables():
+            witness = bookmark.witnesses.get(table.name)
+            if witness and table.name not in names:
+                return True
+            if witness and witness in unretired and not self._app.tables.count(table, of_runs([witness])):
+                return True
+        return False
+
+    def _witnesses(self, earlier: Mapping[str, str]) -> dict[str, str]:
+        """Return a run of each table. One that is there already is kept for as long as it can be."""
+        unretired, witnesses = self._catalog.runs.unretired_among(set(earlier.values())), {}
+        for table in self._tables():
+            if earlier.get(table.name) in unretired:
+                witnesses[table.name] = earlier[table.name]
+            else:
+                witnesses |= {
+                    table.name: row["run_id"] for row in self._app.tables.rows(table, EVERY_ROW, ["run_id"], 1)
+                }
+        return witnesses
+
+    def _tables(self) -> list[Table]:
+        app = self._app
+        of_detectors = map(table_of, self._mender.detectors())
+        return [app.index.table, app.index.crops.table, texts.TABLE, app.meanings.table, *of_detectors]
 
     def _spot_check_finds_a_gap(self) -> bool:
         now = self._catalog.database.now()
@@ -81,8 +111,8 @@ class Audit:
             self._take_in(changes, on_gap)
             position = changes[-1]
             if done := [change for change in changes if change.touched < settled]:
-                tables = tuple(sorted(self._app.tables.names()))
-                bookmark = replace(bookmark, touched=done[-1].touched, run_id=done[-1].run_id, tables=tables)
+                witnesses = self._witnesses(bookmark.witnesses)
+                bookmark = replace(bookmark, touched=done[-1].touched, run_id=done[-1].run_id, witnesses=witnesses)
                 saved = self._save(bookmark, saved)
             on_progress(len(changes))
         if saved.is_filling:

@@ -53,7 +53,7 @@ def runs_lacking_framing(app: AppContext, run_ids: Collection[str]) -> set[str]:
         if labelled := _runs_written(app, stage, run_ids):
             lacking |= app.index.framing.runs_not_looked_at(labels, SearchScope(labelled))[0]
     if cropped := _runs_written(app, CROPS, run_ids):
-        lacking |= cropped.difference(app.index.crops.rows_by_run(cropped))
+        lacking |= set(app.index.rows_by_run(cropped) - app.index.crops.rows_by_run(cropped))
     return lacking
 
 

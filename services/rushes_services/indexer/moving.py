@@ -9,7 +9,7 @@ from rushes.store.index.bookmark import TABLE as BOOKMARK
 from rushes.store.index.tables import Table
 from rushes_services.indexer.audit import Audit
 from rushes_services.indexer.mending import Mender
-from rushes_services.indexer.reconciler import tidy_index
+from rushes_services.indexer.reconciler import count_keyframes, tidy_index
 from rushes_services.indexer.service import Indexer
 from rushes_services.indexer.words import Words
 from rushes_services.pipeline.context import AppContext
@@ -37,7 +37,12 @@ def fill_index(app: AppContext, on_progress: Callable[[int], None]) -> Filled:
         tidy_index(app)
         on_progress(runs)
 
+    count_keyframes(app)
     Audit(app, mender).run(on_checked)
+    after = ""
+    while run_ids := app.catalog.runs.unretired_ids(after, _RUNS_AT_ONCE):  # An earlier call may have passed some by.
+        mender.mend(run_ids)
+        after = run_ids[-1]
     _remove_forgotten_runs(app)
     return Filled(app.tables.location, app.index.count(), app.texts.count(), sorted(mender.unreadable))
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from rushes.errors import DiskFullError
 from rushes.store.catalog.records import WHOLE, Lane
+from rushes.store.index import bookmark
 from rushes.types.search import SearchScope
 from rushes.types.viewers import ADMIN
 from rushes.v1.bus_pb2 import Announcement
@@ -109,7 +110,7 @@ class Reconciler:
 
     def audit(self) -> None:
         if not self._has_counted_keyframes:
-            self._count_keyframes()
+            count_keyframes(self._app)
             self._has_counted_keyframes = True
         self._audit.run()
 
@@ -128,16 +129,6 @@ class Reconciler:
             if not isinstance(as_outage(error), DiskFullError):
                 raise
 
-    def _count_keyframes(self) -> None:
-        """Count the keyframes of the first release's runs. A migration cannot, since only the blobs know them."""
-        runs = self._catalog.runs
-        for run in runs.without_poster(self._app.bookmarks.read().touched):
-            outputs, chunks = Outputs(self._app.blobs, run), sorted(runs.chunks_done(run, DECODE.name) - {WHOLE})
-            with suppress(FileNotFoundError):  # deleted meanwhile
-                times = [time for chunk in chunks for time in outputs.read(DECODE, chunk).keyframes]
-                if times and run.info:
-                    runs.amend(run.id, run.info.with_keyframes(times))
-
     def _lags(self) -> dict[tuple[str, Lane], int]:
         bus, topics = self._app.bus, self._app.topics
         return {(stage.name, lane): bus.lag(topics.tasks(stage, lane)) for stage in STAGES for lane in lanes_of(stage)}
@@ -155,3 +146,15 @@ class Reconciler:
 def tidy_index(app: AppContext) -> None:
     for table in (app.texts, app.meanings, app.index, app.detections):
         table.tidy()
+    app.tables.tidy(bookmark.TABLE)
+
+
+def count_keyframes(app: AppContext) -> None:
+    """Count the keyframes of the first release's runs. A migration cannot, since only the blobs know them."""
+    runs = app.catalog.runs
+    for run in runs.without_poster(app.bookmarks.read().touched):
+        outputs, chunks = Outputs(app.blobs, run), sorted(runs.chunks_done(run, DECODE.name) - {WHOLE})
+        with suppress(FileNotFoundError):  # deleted meanwhile
+            times = [time for chunk in chunks for time in outputs.read(DECODE, chunk).keyframes]
+            if times and run.info:
+                runs.amend(run.id, run.info.with_keyframes(times))

@@ -73,6 +73,7 @@ def _of_batch(app: AppContext, ids: list[str], scope: SearchScope) -> dict[str, 
 
 def _as_known_to(app: AppContext, reuses: list[Reuse], scope: SearchScope) -> dict[str, list[RightsRange]]:
     """Return each video's inherited ranges. Those from a hidden source say only that they are restricted."""
+    scope = scope.unfiltered()  # A source need not pass the search's filter.
     source_ids = list({reuse.source_id for reuse in reuses})
     known = app.catalog.videos.not_hidden(source_ids, scope.with_deleted()) if reuses else set()
     present = app.catalog.videos.rights(source_ids, scope) if reuses else {}

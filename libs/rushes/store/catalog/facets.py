@@ -12,7 +12,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, literal, select
 
-from rushes.store.catalog.database import Database, strpos
+from rushes.store.catalog.database import Database, strpos, take_turn
 from rushes.store.catalog.filters import is_readable
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import facet_queue, fields, languages, named_ranges, person_names, sources, videos
@@ -67,6 +67,7 @@ class Facets:
     def put(self, by_number: Mapping[int, WordFacets]) -> None:
         """Store what was read for some entries of the queue. One that has since been queued again is passed over."""
         with self._database.writing("facets") as connection:
+            take_turn(connection)  # as those who queue videos do, so that neither has a row that the other waits for
             taken = delete(facet_queue).where(facet_queue.c.number.in_(by_number))
             for number, video_id in connection.execute(taken.returning(*facet_queue.c)).all():
                 _replace(connection, video_id, by_number[number])

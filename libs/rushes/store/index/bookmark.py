@@ -5,7 +5,8 @@ An index that is new, lost, restored from a backup or left behind by a move thus
 
 import math
 import time
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from rushes.store.index.conditions import EVERY_ROW, In
 from rushes.store.index.tables import Table, Tables
@@ -16,13 +17,13 @@ TABLE = Table("bookmark")
 _REMEMBERED_SECONDS = 2
 
 
-@stored("library touched run_id tables detectors is_filling")
+@stored("library touched run_id witnesses detectors is_filling")
 @dataclass(frozen=True)
 class Bookmark:
     library: str = ""  # its id
     touched: float = 0.0  # The index has taken in every change to a run, up to the one of this time and run.
     run_id: str = ""
-    tables: tuple[str, ...] = ()  # that it then had
+    witnesses: Mapping[str, str] = field(default_factory=dict)  # a run that each table had, by which its loss is seen
     detectors: tuple[str, ...] = ()  # the keys of the models whose scores it then had
     is_filling: bool = False  # Rows were found lacking, and more may be.
 
@@ -55,4 +56,3 @@ class Bookmarks:
         text = json_adapter(Bookmark).dump_json(bookmark).decode()
         self._tables.add(TABLE, pa.Table.from_pylist([{"id": f"{number:012}", "run_id": "-", "bookmark": text}]))
         self._tables.delete(TABLE, In("id", earlier))
-        self._tables.tidy(TABLE)

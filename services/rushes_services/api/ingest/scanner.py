@@ -67,6 +67,9 @@ class Scanner:
         self._stats: dict[Path, Stat] = {}
         self._folder_rota, self._file_rota = _Rota(), _Rota()
         self._unreadable: set[Path] = set()
+        self._listed: OrderedDict[Path, None] = OrderedDict()  # the folders, from the one that was listed longest ago
+        self._allowance = 0  # of names that may be listed for no reason
+        self._trusts_times = True
 
     def changes(self, expected: Iterable[Path]) -> dict[Path, Stat | None]:
         """Return the files that have changed, or None for those that have gone. The `expected` are sure to be seen."""
@@ -76,6 +79,7 @@ class Scanner:
                 self._add(folder)
             if folder in self._folders:
                 due.update(dict.fromkeys(self._list_if_changed(folder)))
+        due.update(dict.fromkeys(self._list_some_anyway()))
         return self.changes_of(due)
 
     def changes_of(self, paths: Iterable[Path]) -> dict[Path, Stat | None]:
@@ -101,13 +105,28 @@ class Scanner:
         self._file_rota.note(path, 0)  # It is a link to nothing, or is away for now.
         return None
 
+    def _list_some_anyway(self) -> Iterator[Path]:
+        """List a few folders whatever their times. If one has changed and its time has not, none is trusted again."""
+        self._allowance = min(self._allowance + _TURN, _TURN)
+        for path in list(islice(self._listed, _TURN)):
+            folder = self._folders.get(path)
+            if folder is None or self._allowance <= 0:
+                continue
+            modified, was_sure, folder.is_sure = folder.modified, folder.is_sure, False
+            changed = list(self._list_if_changed(path))
+            self._trusts_times &= not (changed and was_sure and folder.modified == modified)
+            self._allowance -= 1 + len(folder.files) + len(folder.folders)
+            yield from changed
+
     def _list_if_changed(self, path: Path) -> Iterator[Path]:
         """Yield the files that have come, gone or been replaced in a folder, and in any folders that are new in it."""
         folder = self._folders[path]
         try:
             modified = path.stat().st_mtime_ns
-            if modified == folder.modified and folder.is_sure and len(self._stats) > _TURN:
+            if modified == folder.modified and folder.is_sure and self._trusts_times and len(self._stats) > _TURN:
                 return
+            self._listed[path] = None
+            self._listed.move_to_end(path)
             files, folders = self._listing(path)
         except OSError as error:
             if path not in self._unreadable and (path in self._roots or not isinstance(error, FileNotFoundError)):
@@ -137,7 +156,7 @@ class Scanner:
         known, files, folders = self._folders[path].files, {}, set()
         with os.scandir(path) as entries:
             for entry in entries:
-                if not entry.is_dir():
+                if not _is_folder(entry):
                     if entry.name in known or self._is_wanted(path / entry.name):
                         files[entry.name] = entry.inode()
                 elif is_searched_folder(entry.name):
@@ -157,6 +176,13 @@ class Scanner:
         self._real_folders.discard(folder.real)
         self._folder_rota.remove(path)
         self._unreadable.discard(path)
+        self._listed.pop(path, None)
         yield from (path / name for name in folder.files)
         for name in folder.folders:
             yield from self._forget(path / name)
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    with suppress(OSError):  # It is a link that leads in a circle, or to a share that is away.
+        return entry.is_dir()
+    return False

@@ -101,5 +101,5 @@ class BatchSearch:
     def _require_indexed(self, scope: SearchScope) -> None:
         """Refuse to search an index that has lost these videos, since it would find nothing in them."""
         expected = self._app.catalog.searchable.has_keyframes(self._app.settings.model, scope)
-        if expected and not self._app.index.count(scope.runs):
+        if expected and (self._app.bookmarks.is_filling() or not self._app.index.count(scope.runs)):
             raise UnavailableError("The search index lacks the new videos. It is being built again.")

@@ -1,5 +1,6 @@
 """Says which videos a search could not look at, so that a gap is never taken for "no match"."""
 
+from rushes.store.index.keyframes import Index
 from rushes.types.search import SearchScope
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import PROXY, STAGES
@@ -21,8 +22,18 @@ def coverage_warnings(app: AppContext, scope: SearchScope) -> list[str]:
         warnings.append(
             f"{earlier:,} of the videos still have another model, so marks and links cannot compare them. Reindex them."
         )
-    elif not (lacking or app.index.exists()) and searchable.serving_runs(scope.unfiltered(), 1):
-        warnings.append("The search index is missing or empty. Reindexing builds it again, without decoding.")
-    elif app.bookmarks.is_filling():
-        warnings.append("The search index is being filled again, so some videos were not searched. Try again later.")
-    return warnings
+    return [*warnings, *index_warnings(app, scope, has_earlier_models=bool(earlier), has_stopped_stages=bool(lacking))]
+
+
+def index_warnings(
+    app: AppContext, scope: SearchScope, *, has_earlier_models: bool = False, has_stopped_stages: bool = False
+) -> list[str]:
+    """Say if the search index lacks videos that the catalog has."""
+    if app.bookmarks.is_filling():
+        return ["The search index is being filled again, so some videos were not searched. Try again later."]
+    if has_earlier_models:
+        is_whole = all(Index(app.tables, model).exists() for model in app.earlier_models())
+        return [] if is_whole else ["The search index lacks the videos that have another model. Reindex them."]
+    if not (has_stopped_stages or app.index.exists()) and app.catalog.searchable.serving_runs(scope.unfiltered(), 1):
+        return ["The search index is missing or empty. Reindexing builds it again, without decoding."]
+    return []

@@ -25,7 +25,7 @@ def find_records(
     needs_media = search.marks or search.named or search.tags or scope.framing or scope.bounds_length
     if not (isinstance(query, Leaf) and query.kind == "text" and looks_in_metadata) or needs_media:
         return [], 0
-    listing = app.catalog.listing
+    listing, scope = app.catalog.listing, scope.unfiltered()  # A scope's filter passes only videos that have media.
     with_words = replace(wanted, words=wanted.words + requests.word_clauses(query.words), is_record=True)
     count = listing.count(with_words, scope) if with_words.words else 0
     if not count:

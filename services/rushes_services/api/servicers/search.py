@@ -21,7 +21,7 @@ from rushes_services.api.annotations import page_of_annotations
 from rushes_services.api.listing import page_of_videos
 from rushes_services.api.scopes import scope_for, visible_video
 from rushes_services.api.search.backend import backend_for
-from rushes_services.api.search.coverage import coverage_warnings
+from rushes_services.api.search.coverage import coverage_warnings, index_warnings
 from rushes_services.api.search.digests import StoredDigests
 from rushes_services.api.search.facets import facets_of_videos, ready_facets
 from rushes_services.api.search.framing import framing_filter
@@ -136,7 +136,8 @@ class Search(search_pb2_grpc.SearchServicer):
             linker = Linker(backend_for(self._app), run.id, run.info.duration, scope, unit)
             links = linker.links(linker.anchor(start, end), request.limit or 10, context=not request.without_context)
             return pb.FindLinksResponse(
-                links=hits.links(self._app, links, scope, wanted.folder), warnings=linker.warnings()
+                links=hits.links(self._app, links, scope, wanted.folder),
+                warnings=[*linker.warnings(), *index_warnings(self._app, scope)],
             )
 
     def FindObject(self, request: pb.FindObjectRequest, _: ServicerContext) -> Iterator[pb.FindObjectResponse]:

@@ -38,7 +38,7 @@ def upgrade() -> None:
 
 def _index_names() -> None:
     """Index the names by their trigrams. If the extension for that may not be had, they are scanned as before."""
-    with suppress(sa.exc.ProgrammingError, sa.exc.NotSupportedError), op.get_bind().begin_nested():
+    with suppress(sa.exc.DatabaseError), op.get_bind().begin_nested():
         op.execute("CREATE EXTENSION IF NOT EXISTS pg_trgm")
         op.execute("CREATE INDEX lookup_titles ON videos USING gin (title_terms gin_trgm_ops)")
         op.execute("CREATE INDEX lookup_names ON sources USING gin (name_terms gin_trgm_ops)")
