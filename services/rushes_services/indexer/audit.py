@@ -74,10 +74,8 @@ class Audit:
         for table in self._tables():
             if earlier.get(table.name) in unretired:
                 witnesses[table.name] = earlier[table.name]
-            else:
-                witnesses |= {
-                    table.name: row["run_id"] for row in self._app.tables.rows(table, EVERY_ROW, ["run_id"], 1)
-                }
+            elif rows := self._app.tables.rows(table, EVERY_ROW, ["run_id"], limit=1):
+                witnesses[table.name] = rows[0]["run_id"]
         return witnesses
 
     def _tables(self) -> list[Table]:
