@@ -23,6 +23,7 @@ from rushes.store.catalog.matches import Finding, Match
 from rushes.store.catalog.records import Fallback, Recipe
 from rushes.store.catalog.reuses import Reuse
 from rushes.store.catalog.rows import from_json, to_json
+from rushes.store.index.bookmark import Bookmark
 from rushes.store.inverted import Piece
 from rushes.store.sketch import Sketch
 from rushes.types import stored as stored_module
@@ -52,6 +53,7 @@ SAMPLES = Path(__file__).with_name("stored")
 JSON_FORMATS = {
     "announcement": Announcement,
     "backup": Summary,
+    "bookmark": Bookmark,
     "change-notes": Notes,
     "chunk": Chunk,
     "concept": Concept,

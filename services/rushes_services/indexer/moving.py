@@ -30,7 +30,7 @@ class Filled:
 def fill_index(app: AppContext, on_progress: Callable[[int], None]) -> Filled:
     """Bring the context's index up to date, from wherever an earlier call got to. It calls cascade and stacking."""
     if app.earlier_models():
-        raise InvalidArgumentError("Some videos still have an earlier model. Let `rushes reindex` finish first.")
+        raise InvalidArgumentError("Some videos still have an earlier model. Reindex them, and let that finish first.")
     mender = Mender(app, Indexer(app), Words(app))
 
     def on_checked(runs: int) -> None:

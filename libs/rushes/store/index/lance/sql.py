@@ -33,21 +33,21 @@ def sql(condition: Condition, columns: Collection[str]) -> str:
 
 
 def full_text_query(column: str, clauses: Sequence[Clause], terms: Collection[str]) -> Any:
-    from lancedb.query import BooleanQuery, Occur
+    from lancedb import query
 
     any_term = _clause_query(column, AnyOf(frozenset(terms)))
     if not clauses:
         return any_term
-    required = [(Occur.MUST, _clause_query(column, clause)) for clause in clauses]
-    return BooleanQuery([*required, (Occur.SHOULD, any_term)] if terms else required)
+    required = [(query.Occur.MUST, _clause_query(column, clause)) for clause in clauses]
+    return query.BooleanQuery([*required, (query.Occur.SHOULD, any_term)] if terms else required)
 
 
 def _clause_query(column: str, clause: Clause) -> Any:
-    from lancedb.query import MatchQuery, PhraseQuery
+    from lancedb import query
 
     if isinstance(clause, AnyOf):
-        return MatchQuery(" ".join(sorted(clause.tokens)), column)
-    return (PhraseQuery if clause[1:] else MatchQuery)(" ".join(clause), column)
+        return query.MatchQuery(" ".join(sorted(clause.tokens)), column)
+    return (query.PhraseQuery if clause[1:] else query.MatchQuery)(" ".join(clause), column)
 
 
 def _joined(parts: list[str], operator: str, neutral: str) -> str:

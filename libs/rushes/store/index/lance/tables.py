@@ -226,17 +226,17 @@ def _add_columns(stored: Any, rows: ArrowTable) -> None:
 
 
 def _index_terms(stored: Any, column: str) -> None:
-    from lancedb.index import FTS
+    from lancedb import index
 
     as_they_are = dict.fromkeys(("lower_case", "stem", "remove_stop_words", "ascii_folding"), False)
-    config = FTS(with_position=True, base_tokenizer="whitespace", max_token_length=200, **as_they_are)
+    config = index.FTS(with_position=True, base_tokenizer="whitespace", max_token_length=200, **as_they_are)
     stored.create_index(column, config=config)
 
 
 def _indexes(table: Table) -> dict[str, object]:
     """Return the indexes that a table is given once it is large, by their columns."""
-    from lancedb.index import BTree, IvfRq
+    from lancedb import index
 
     looked_up = ["run_id", "id"] if table.is_read_by_id else ["run_id"]
-    codes = IvfRq(distance_type="dot", num_partitions=_PARTITIONS, num_bits=table.bits)
-    return {column: BTree() for column in looked_up} | dict.fromkeys(table.vectors, codes)
+    codes = index.IvfRq(distance_type="dot", num_partitions=_PARTITIONS, num_bits=table.bits)
+    return {column: index.BTree() for column in looked_up} | dict.fromkeys(table.vectors, codes)

@@ -49,6 +49,7 @@ class Cluster:
 
     def __init__(self, access: ClusterAccess) -> None:
         self._access = access
+        self._has_connected = False
 
     def search(self, index: str, body: Json, **options: str) -> Json:
         with _explained():
@@ -63,10 +64,10 @@ class Cluster:
 
         `index` must be an alias. Given any other name that is not there, OpenSearch would make an index by guesswork.
         """
-        from opensearchpy.helpers import streaming_bulk
+        from opensearchpy import helpers
 
         with _explained():
-            failures = streaming_bulk(
+            failures = helpers.streaming_bulk(
                 self._client,
                 actions,
                 chunk_size=_BULK_BYTES,
@@ -106,7 +107,7 @@ class Cluster:
         return ClusterHealth(reply["status"], reply["number_of_data_nodes"], reply["unassigned_shards"])
 
     def close(self) -> None:
-        if "_client" in vars(self):
+        if self._has_connected:
             self._client.close()
 
     @cached_property
@@ -114,7 +115,7 @@ class Cluster:
         from opensearchpy import OpenSearch  # slow, and most commands never touch the index
 
         logging.getLogger("opensearch").setLevel(logging.CRITICAL)  # It logs each failure that it raises, too.
-        access = self._access
+        access, self._has_connected = self._access, True
         files = {"ca_certs": access.ca_file, "client_cert": access.cert_file, "client_key": access.key_file}
         return OpenSearch(
             list(access.hosts),
