@@ -92,9 +92,8 @@ def opensearch_size(bench: Bench) -> None:
 
 
 def _measure(name: str, opensearch: Any, queries: Vectors, exact: "_ExactScan", rate: float) -> None:
-    stats = opensearch.call("GET", "/sized.*/_stats?include_segment_file_sizes=true")["_all"]["primaries"]
-    rows, files = stats["docs"]["count"], stats["segments"]["file_sizes"]
-    stored = sum(file["size_in_bytes"] for file in files.values()) / rows
+    stats = opensearch.call("GET", "/sized.*/_stats")["_all"]["primaries"]
+    stored = stats["store"]["size_in_bytes"] / stats["docs"]["count"]
     report(name, f"{stats['segments']['count']} segments; {stored:.0f} bytes for each; written at {rate:.0f} a second")
     probes = [Probe(vector, View.ALONE, 1) for vector in queries]
     for width in (1000, 250, 4000):

@@ -129,7 +129,7 @@ class OpenSearch(Section):
     prefix: str = Field(default="rushes", pattern=r"^[a-z][a-z0-9_-]{0,60}$")
     shards: int = Field(default=1, ge=1, le=1024)
     replicas: int = Field(default=1, ge=0, le=16)
-    search_width: int = Field(default=1000, ge=100, le=10_000)
+    search_width: int = Field(default=4000, ge=100, le=10_000)
 
 
 class Tls(Section):
