@@ -31,9 +31,8 @@ def backup(invocation: Invocation, place: str, as_json: bool) -> None:
     """
     from rushes.store.backups import back_up
 
-    settings = invocation.settings
-    if not (invocation.server or settings.catalog or settings.local_catalog.exists()):
-        raise InvalidArgumentError(f"There is no library in {settings.data}. Name its folder with --data.")
+    if not invocation.server:
+        invocation.require_library()
     with _stores(invocation) as app:
         app.catalog.database.migrate()
         summary = back_up(app.catalog, app.blobs, _opened(app, place))
@@ -73,10 +72,7 @@ def _stores(invocation: Invocation) -> Iterator["AppContext"]:
     from rushes_services.host.folder import DataFolder
     from rushes_services.pipeline.context import AppContext
 
-    if invocation.server:
-        raise InvalidArgumentError(
-            "This works on the stores themselves. Run it with the server's settings, and no --server."
-        )
+    invocation.require_no_server()
     DataFolder(invocation.settings.data).create()
     with closing(AppContext(invocation.settings)) as app:
         yield app

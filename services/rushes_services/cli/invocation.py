@@ -49,6 +49,19 @@ class Invocation:
 
         return load(self.flags)
 
+    def require_no_server(self) -> None:
+        """Refuse --server, for a command that opens the stores itself."""
+        if self.server:
+            raise InvalidArgumentError(
+                "This works on the stores themselves. Run it with the server's settings, and no --server."
+            )
+
+    def require_library(self) -> None:
+        """Refuse a data folder that has no library, for a command that would otherwise make an empty one."""
+        settings = self.settings
+        if not (settings.catalog or settings.local_catalog.exists()):
+            raise InvalidArgumentError(f"There is no library in {settings.data}. Name its folder with --data.")
+
     def remote(self, token: str) -> "Client":
         """Return a client of the server that was named."""
         from rushes.client import Client

@@ -4,7 +4,6 @@ from dataclasses import asdict
 
 import click
 
-from rushes.errors import InvalidArgumentError
 from rushes_services.cli import options
 from rushes_services.cli.invocation import Invocation
 
@@ -31,16 +30,12 @@ def move_index(invocation: Invocation, target: str, as_json: bool) -> int:
     from rushes_services.platform import logs
     from rushes_services.platform.settings import load
 
-    if invocation.server:
-        raise InvalidArgumentError(
-            "This works on the stores themselves. Run it with the server's settings, and no --server."
-        )
-    hosts = "" if target.strip().lower() == _EMBEDDED else target
-    if not (hosts.strip(" ,") or target.strip().lower() == _EMBEDDED):
+    invocation.require_no_server()
+    if not target.strip(" ,"):
         raise click.UsageError(f"Name OpenSearch's hosts, or write {_EMBEDDED}.")
+    hosts = "" if target.strip().lower() == _EMBEDDED else target
     settings = load({**invocation.flags, "opensearch.hosts": hosts})
-    if not (settings.catalog or settings.local_catalog.exists()):
-        raise InvalidArgumentError(f"There is no library in {settings.data}. Name its folder with --data.")
+    invocation.require_library()
     logs.configure(settings.log_format, "debug" if settings.log_level == "debug" else "error")
 
     app = AppContext(settings)

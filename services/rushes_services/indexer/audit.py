@@ -56,10 +56,8 @@ class Audit:
 
     def _has_lost_a_table(self, bookmark: Bookmark) -> bool:
         """Return whether a table has gone, even if a writer has since made it again."""
-        names, unretired = (
-            self._app.tables.names(),
-            self._catalog.runs.unretired_among(set(bookmark.witnesses.values())),
-        )
+        names = self._app.tables.names()
+        unretired = self._catalog.runs.unretired_among(set(bookmark.witnesses.values()))
         for table in self._tables():
             witness = bookmark.witnesses.get(table.name)
             if witness and table.name not in names:

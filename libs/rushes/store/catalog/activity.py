@@ -12,7 +12,7 @@ LIBRARY_ID = "library"  # the name of its counter
 SETTLING_SECONDS = 300  # A time is read before its change is committed, and from another machine's clock.
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class RunChange:
     """The latest change to a run. A run is touched by each of its steps, by a correction, and as it is retired."""
 
