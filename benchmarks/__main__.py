@@ -46,7 +46,8 @@ from benchmarks import (
     web,
 )
 from benchmarks.harness import Bench
-from rushes.features.devices import Device, cores
+from rushes.features.devices import Device
+from rushes.machine import cores
 
 _ALONE = (indexing.encoder, indexing.job, indexing.memory)
 _SEARCH = (searching.quality, absence.no_match, searching.latency, searching.commands, scale.archive_size, load.load)

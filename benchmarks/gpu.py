@@ -15,10 +15,11 @@ from transformers import SiglipConfig, SiglipModel
 from benchmarks.agsda import made_up
 from benchmarks.harness import report
 from rushes.features.checkpoint import DEFAULT_MODEL, Checkpoint, find
-from rushes.features.devices import Device, cores, gpu_memory
+from rushes.features.devices import Device, gpu_memory
 from rushes.features.encoders import ImageEncoder
 from rushes.learn import AGSDAClassifier
 from rushes.learn.arrays import Array, to_host
+from rushes.machine import cores
 from rushes.types.arrays import Floats
 
 

@@ -30,7 +30,7 @@ def encoder(bench: Bench) -> None:
 
     frames = frames_at(programme.ten_minutes(bench.data, bench.work), range(120, 15000, 234))
     images = [frame.resize((640, 360), Image.Resampling.LANCZOS) for frame in frames]  # as keyframes are kept
-    plain, ours = PlainImages(), ImageEncoder(fetch(DEFAULT_MODEL))
+    plain, ours = PlainImages(), ImageEncoder(fetch(DEFAULT_MODEL), remembered=0)
     ways: dict[str, Callable[[list[Image.Image]], Vectors]] = {
         "transformers, float32": plain.encode,
         f"Rushes, {ours.device}": lambda batch: np.array(list(ours.stream(batch))),

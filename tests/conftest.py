@@ -1,6 +1,5 @@
 import ctypes
 import gc
-import hashlib
 import os
 import secrets
 import shutil
@@ -9,7 +8,6 @@ import sys
 import threading
 from collections import defaultdict
 from functools import cache, partial
-from itertools import islice
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -93,24 +91,8 @@ def pytest_runtest_teardown(item, nextitem):
                 ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
-class RememberingImageEncoder(ImageEncoder):
-    """Runs the real model once on each picture. Most tests index the same few frames."""
-
-    def __init__(self, *arguments):
-        super().__init__(*arguments)
-        self._known = {}
-
-    def stream(self, images):
-        images = iter(images)
-        while batch := list(islice(images, 8)):
-            keys = [(image.size, hashlib.sha256(image.convert("RGB").tobytes()).digest()) for image in batch]
-            new = {key: image for key, image in zip(keys, batch, strict=True) if key not in self._known}
-            self._known.update(zip(new, super().stream(new.values()), strict=True))
-            yield from (self._known[key] for key in keys)
-
-
 _LOADERS = {  # Each keeps its models for as long as a group lasts.
-    "rushes_services.dcnn.service.ImageEncoder": cache(RememberingImageEncoder),
+    "rushes_services.dcnn.service.ImageEncoder": cache(ImageEncoder),
     "rushes_services.mapper.texts.TextEncoder": cache(TextEncoder),
     "rushes.words.meaning.PassageEncoder": cache(PassageEncoder),
     "rushes.words.entities.EntityTagger": cache(EntityTagger),

@@ -48,7 +48,7 @@ def cosines(a, b):
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_pictures_embed_as_in_transformers_whatever_their_batch(checkpoint, reference_images, device):
-    encoder = ImageEncoder(checkpoint, device)
+    encoder = ImageEncoder(checkpoint, device, remembered=0)
     together = list(encoder.stream(IMAGES))
     assert cosines(together, reference_images).min() > 0.99
     assert next(encoder.stream(IMAGES[2:3])) @ together[2] > 0.998

@@ -101,7 +101,8 @@ def test_nothing_keeps_a_network_in_memory_once_its_readers_have_gone():
     assert reference() is None
 
 
-def test_weights_with_headroom_are_not_clipped_on_any_processor():
+def test_weights_with_headroom_are_not_clipped_on_any_processor(tmp_path):
     graph, ones = Int8Graph(headroom=True), np.ones((16, 64), np.float32)
     (result,) = graph.linear(graph.input(16, 64), [Linear(ones, np.zeros(16, np.float32), Rounding.WHOLE)])
-    assert graph.compile(result)(ones[None]) == pytest.approx(64, rel=0.02)
+    graph.save(result, tmp_path / "graph.onnx")
+    assert graph.load(tmp_path / "graph.onnx")(ones[None]) == pytest.approx(64, rel=0.02)

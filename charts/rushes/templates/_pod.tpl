@@ -95,6 +95,11 @@ envFrom:
 env:
   - name: RUSHES_DEVICE
     value: {{ $pool.device | default (ternary "cuda" "cpu" (gt (int $pool.gpus) 0)) }}
+  {{- if and (has "stage" $entry.is) (dig "resources" "requests" "cpu" "" $entry) (not (hasKey $values.settings "workers")) }}
+  {{- /* With no limit on its processor, a pod would size itself to the whole node. */}}
+  - name: RUSHES_WORKERS
+    valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
+  {{- end }}
   {{- range $entry.calls }}
   - name: RUSHES_PEERS_{{ upper . }}
     value: {{ print (include "rushes.host" (list $ .)) ":50051" | quote }}

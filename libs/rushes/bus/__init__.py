@@ -37,11 +37,12 @@ class Bus(Protocol):
         Raises TooLargeError if some are past the bus's limit, once it holds all the others.
         """
 
-    def consume(self, topic: str, handle: Handler, stop: Event, batch: int = 1) -> None:
+    def consume(self, topic: str, handle: Handler, stop: Event, batch: int = 1, workers: int = 1) -> None:
         """Pass the topic's messages to `handle` until `stop` is set. Consumers of one topic share them.
 
-        `handle` gets from one to `batch` messages, one call at a time, and may take as long as it needs.
-        Its return acknowledges them. If it raises, so does this, and they are delivered again.
+        `handle` gets from one to `batch` messages, and may take as long as it needs. Up to `workers` calls of it
+        run at once, and no two of them have messages of the same key. Its return acknowledges the messages.
+        If it raises, so does this once the other calls have ended, and they are delivered again.
         An outage of the bus is waited out.
         """
 

@@ -57,8 +57,8 @@ class KafkaBus:
         if refused:
             raise TooLargeError(refused)
 
-    def consume(self, topic: str, handle: Handler, stop: threading.Event, batch: int = 1) -> None:
-        KafkaConsumer(self._config, self._group(topic), topic).run(handle, stop, batch)
+    def consume(self, topic: str, handle: Handler, stop: threading.Event, batch: int = 1, workers: int = 1) -> None:
+        KafkaConsumer(self._config, self._group(topic), topic).run(handle, stop, batch, workers)
 
     def lag(self, topic: str) -> int:
         return self._lag.measure(self._group(topic), topic)

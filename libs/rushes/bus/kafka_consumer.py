@@ -1,17 +1,20 @@
-"""Reads one topic. The handler runs on a thread of its own while this one polls, so no task is too long for Kafka."""
+"""Reads one topic. The handler runs on other threads while this one polls, so no task is too long for Kafka."""
 
 import logging
 import threading
 import time
-from collections import deque
-from concurrent.futures import Future, wait
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import suppress
 from dataclasses import dataclass
+from weakref import WeakSet
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
 
 from rushes.bus import Handler, Message
 from rushes.bus.kafka_admin import Config
+from rushes.bus.workers import Workers
 
 _log = logging.getLogger(__name__)
 
@@ -31,11 +34,15 @@ _MAX_READ_AHEAD = 1000  # messages; past this the partitions are paused
 _COMMIT_RETRY_SECONDS = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Record:
     partition: int
     offset: int
     message: Message
+
+    @property
+    def key(self) -> str:
+        return self.message.key
 
 
 class KafkaConsumer:
@@ -43,41 +50,42 @@ class KafkaConsumer:
         self._topic = topic
         self._consumer = Consumer({**_CONSUMER, **config, "group.id": group, "on_commit": self._on_commit})
         self._waiting: deque[_Record] = deque()
-        self._in_progress: list[_Record] = []
+        self._uncommitted: defaultdict[int, deque[_Record]] = defaultdict(deque)  # by partition, in order
+        self._done: WeakSet[_Record] = WeakSet()
         self._to_commit: dict[int, int] = {}  # by partition, until the broker confirms
         self._commit_due = 0.0
         self._paused = False
 
-    def run(self, handle: Handler, stop: threading.Event, batch: int) -> None:
+    def run(self, handle: Handler, stop: threading.Event, batch: int, workers: int) -> None:
+        def handle_records(records: Sequence[_Record]) -> None:
+            handle([record.message for record in records])
+
+        pool = Workers(self._topic, handle_records, workers, batch)
+        errors: list[BaseException] = []
         try:
             self._consumer.subscribe([self._topic], on_revoke=self._on_revoke, on_lost=self._on_revoke)
-            while not stop.is_set():
-                self._poll(0 if self._waiting else _IDLE_POLL_SECONDS)
-                self._in_progress = [self._waiting.popleft() for _ in range(min(batch, len(self._waiting)))]
-                if self._in_progress:
-                    self._work(handle)
+            while pool.in_hand or not (errors or stop.is_set()):
+                self._poll(0 if self._waiting or pool.in_hand else _IDLE_POLL_SECONDS)
+                if not (errors or stop.is_set()):
+                    pool.start(self._waiting)
+                wait(pool.in_hand, _POLL_SECONDS, FIRST_COMPLETED)
+                for records, error in pool.finished():
+                    if error:
+                        errors.append(error)
+                    else:
+                        self._acknowledge(records)
         finally:
+            wait(pool.in_hand)
             self._consumer.close()
+        if errors:
+            raise errors[0]
 
-    def _work(self, handle: Handler) -> None:
-        outcome = Future[None]()
-        messages = [record.message for record in self._in_progress]
-
-        def work() -> None:
-            try:
-                handle(messages)
-            except BaseException as error:
-                outcome.set_exception(error)
-            else:
-                outcome.set_result(None)
-
-        threading.Thread(target=work, name=self._topic, daemon=True).start()
-        try:
-            while not wait([outcome], _POLL_SECONDS).done:
-                self._poll(0)
-        finally:
-            outcome.result()
-        self._to_commit |= {record.partition: record.offset + 1 for record in self._in_progress}
+    def _acknowledge(self, records: Sequence[_Record]) -> None:
+        """Commit each partition up to its first message that is not done. Tasks may end in any order."""
+        self._done.update(records)
+        for partition, uncommitted in self._uncommitted.items():
+            while uncommitted and uncommitted[0] in self._done:
+                self._to_commit[partition] = uncommitted.popleft().offset + 1
         self._commit()
 
     def _poll(self, seconds: float) -> None:
@@ -86,7 +94,9 @@ class KafkaConsumer:
             error = record.error()
             if error is None:
                 message = Message(self._topic, (record.key() or b"").decode(errors="replace"), record.value() or b"")
-                self._waiting.append(_Record(record.partition() or 0, record.offset() or 0, message))
+                received = _Record(record.partition() or 0, record.offset() or 0, message)
+                self._waiting.append(received)
+                self._uncommitted[received.partition].append(received)
             elif error.code() == KafkaError._PARTITION_EOF:
                 self._reach_end(record.partition() or 0, record.offset() or 0)
             elif error.fatal():
@@ -109,7 +119,7 @@ class KafkaConsumer:
         Kafka forgets an idle group's offsets after a week. KEDA then counts every message that the partition ever had
         as lag, and only a new commit lets it scale the pool down again.
         """
-        if all(record.partition != partition for record in (*self._in_progress, *self._waiting)):
+        if not self._uncommitted[partition]:
             self._to_commit[partition] = offset
 
     def _commit(self) -> None:
@@ -130,7 +140,8 @@ class KafkaConsumer:
         """Drop all work and commits for lost partitions, since their next owner starts from the last commit."""
         lost = {partition.partition for partition in partitions}
         self._waiting = deque(record for record in self._waiting if record.partition not in lost)
-        self._in_progress = [record for record in self._in_progress if record.partition not in lost]
+        for number in lost:
+            self._uncommitted[number].clear()
         self._to_commit = {number: offset for number, offset in self._to_commit.items() if number not in lost}
         if self._paused:
             consumer.resume(partitions)  # A pause would outlive this, and greet them if they came back.

@@ -27,6 +27,7 @@ class TowerConfig:
     num_attention_heads: int = 12
     layer_norm_eps: float = 1e-6
     image_size: int = 224
+    patch_size: int = 16
     max_position_embeddings: int = 64
 
 

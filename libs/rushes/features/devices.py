@@ -1,16 +1,11 @@
 """Chooses the hardware that runs a model."""
 
 import ctypes
-import math
-import os
 import sys
-from contextlib import suppress
 from enum import StrEnum
-from pathlib import Path
+from importlib.util import find_spec
 
 from rushes.errors import ModelError
-
-_BACKGROUND_NICENESS = 10
 
 
 class Device(StrEnum):
@@ -33,23 +28,10 @@ class Device(StrEnum):
     def allows_cuda(self) -> bool:
         has_gpu = self in (Device.AUTO, Device.CUDA) and _has_cuda()
         if self is Device.CUDA and not has_gpu:
-            raise ModelError("The device is set to cuda, but torch finds no GPU. Check `nvidia-smi`.")
+            raise ModelError(
+                "The device is set to cuda, but torch finds no GPU. Check `nvidia-smi`, and install the extra gpu."
+            )
         return has_gpu
-
-
-def cores() -> int:
-    """Return how many threads this process can run at once, within a container's quota."""
-    count = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    with suppress(OSError, ValueError):  # no such file, or the word "max"
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        return min(count, math.ceil(quota / period))
-    return count
-
-
-def lower_priority() -> None:
-    """Make this thread, and those that it starts, yield the processor to queries. Only Linux ranks single threads."""
-    if sys.platform == "linux":
-        os.setpriority(os.PRIO_PROCESS, 0, max(os.getpriority(os.PRIO_PROCESS, 0), _BACKGROUND_NICENESS))
 
 
 def gpu_memory() -> int:
@@ -62,6 +44,8 @@ def _has_cuda() -> bool:
     try:  # Importing torch takes seconds, so look for the driver first.
         ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
+        return False
+    if not find_spec("torch"):
         return False
     import torch
 

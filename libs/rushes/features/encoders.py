@@ -1,19 +1,24 @@
 """Embeds pictures and text in one space, where the dot product says how well they match."""
 
+import hashlib
+import threading
+from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from tokenizers import Tokenizer
 
 from rushes.features.checkpoint import Checkpoint, Side
 from rushes.features.cpu import towers
 from rushes.features.cpu.graph import Graph
-from rushes.features.devices import Device, cores
+from rushes.features.devices import Device
+from rushes.features.tokenizer import Tokenizer
+from rushes.machine import cores
+from rushes.streams import mapped_ahead
 from rushes.types.arrays import Vectors
 
 T = TypeVar("T")
@@ -22,11 +27,21 @@ _Tower = Callable[[NDArray[Any]], Vectors]
 _MIN_RANK_RATIO = 2  # "Street" is commoner than "street", but not by as much as "Blair" is than "blair".
 
 
+class _Square(NamedTuple):
+    """A picture as the model takes it."""
+
+    digest: bytes
+    pixels: NDArray[np.uint8]
+
+
 class ImageEncoder:
     """Embeds pictures, and loads only the vision tower. It is safe to share between threads."""
 
-    def __init__(self, checkpoint: Checkpoint, device: Device = Device.AUTO) -> None:
+    def __init__(self, checkpoint: Checkpoint, device: Device = Device.AUTO, remembered: int = 8192) -> None:
+        """It keeps the vectors of so many pictures, since idents, slates and whole files come again."""
         self.device = device.resolve()
+        self._remembered, self._lock = remembered, threading.Lock()
+        self._recent: OrderedDict[bytes, Vectors] = OrderedDict()
         with checkpoint.reading():
             self._size = checkpoint.tower_config("vision").image_size
             self._tower = _tower(checkpoint, "vision", self.device)
@@ -34,15 +49,29 @@ class ImageEncoder:
         self._resizers = ThreadPoolExecutor(cores(), "resize")
 
     def stream(self, images: Iterable[Image.Image]) -> Iterator[Vectors]:
-        """Yield a unit vector for each image. The images are taken a batch at a time, so they may be lazy."""
-        return _in_batches(self._embed, iter(images), _batch_size(self.device))
+        """Yield a unit vector for each image. While one batch is embedded, the next is taken in and resized."""
+        size = _batch_size(self.device)
+        for batch in _batches(mapped_ahead(self._resizers, self._square, images, size), size):
+            yield from self._embed(batch)
 
-    def _embed(self, images: list[Image.Image]) -> Vectors:
-        # One core cannot unpack and resize pictures as fast as a GPU embeds them.
-        return self._tower(np.stack(list(self._resizers.map(self._square, images))))
+    def _square(self, image: Image.Image) -> _Square:
+        pixels = np.asarray(image.convert("RGB").resize((self._size, self._size), self._resampling))
+        return _Square(hashlib.sha256(pixels).digest(), pixels)
 
-    def _square(self, image: Image.Image) -> NDArray[np.uint8]:
-        return np.asarray(image.convert("RGB").resize((self._size, self._size), self._resampling))
+    def _embed(self, squares: list[_Square]) -> list[Vectors]:
+        """Return the squares' vectors. The model sees only those that it has not seen lately."""
+        with self._lock:
+            vectors = {
+                square.digest: self._recent[square.digest] for square in squares if square.digest in self._recent
+            }
+        unseen = {square.digest: square.pixels for square in squares if square.digest not in vectors}
+        if unseen:
+            vectors.update(zip(unseen, _unit(self._tower(np.stack(list(unseen.values())))), strict=True))
+        with self._lock:
+            self._recent.update(vectors)
+            while len(self._recent) > self._remembered:
+                self._recent.popitem(last=False)
+        return [vectors[square.digest].copy() for square in squares]
 
 
 class TextEncoder:
@@ -51,39 +80,34 @@ class TextEncoder:
     def __init__(self, checkpoint: Checkpoint, device: Device = Device.AUTO) -> None:
         self.device = device.resolve()
         with checkpoint.reading():
-            length = checkpoint.tower_config("text").max_position_embeddings
+            self._length = checkpoint.tower_config("text").max_position_embeddings
             self._tower = _tower(checkpoint, "text", self.device)
+            self._tokenizer = Tokenizer(checkpoint.tokenizer)
         self._preprocessing = checkpoint.spec.preprocessing
-        self._tokenizer = Tokenizer.from_file(str(checkpoint.tokenizer))
-        self._tokenizer.encode_special_tokens = True  # A typed "<eos>" is text.
-        self._tokenizer.enable_truncation(length)
-        # The tower reads its last position, so it must see the padding that it was trained with.
-        pad = self._tokenizer.padding or {"pad_id": self._tokenizer.token_to_id("</s>")}
-        self._tokenizer.enable_padding(length=length, pad_id=pad["pad_id"])
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """Return unit vectors, in shape (n, d). Each text is first prepared as the model's entry says."""
-        rows = (np.array(self._tokenizer.encode(self._preprocessing.text(text)).ids, np.int64) for text in texts)
-        vectors = _in_batches(lambda batch: self._tower(np.stack(batch)), rows, _batch_size(self.device))
-        return np.array(list(vectors), np.float32)
+        batches = _batches(map(self._padded_ids, texts), _batch_size(self.device))
+        return np.array([vector for batch in batches for vector in _unit(self._tower(np.stack(batch)))], np.float32)
 
     def fits(self, text: str) -> bool:
         """Return whether the model reads all of the text."""
-        return not self._tokenizer.encode(self._preprocessing.text(text)).overflowing
+        return len(self._tokenizer.sequence(self._preprocessing.text(text))) <= self._length
 
     def is_usually_capitalised(self, word: str) -> bool:
         """Return whether a word in lower case is more often written with a capital, as a name is.
 
         The tokenizer knows: it spells a commoner string in fewer tokens, and numbers its tokens from the commonest.
         """
-        capitalised, lower = self._tokens(word.capitalize()), self._tokens(word)
+        capitalised, lower = self._tokenizer.ids(f" {word.capitalize()}"), self._tokenizer.ids(f" {word}")
         if len(capitalised) == len(lower) == 1:
             return _MIN_RANK_RATIO * capitalised[0] < lower[0]
         return len(capitalised) < len(lower)
 
-    def _tokens(self, word: str) -> list[int]:
-        encoding = self._tokenizer.encode(f" {word}", add_special_tokens=False)
-        return list(encoding.ids[: sum(encoding.attention_mask)])
+    def _padded_ids(self, text: str) -> NDArray[np.int64]:
+        """The tower reads its last position, so it must see the padding that it was trained with."""
+        ids = self._tokenizer.sequence(self._preprocessing.text(text), self._length)
+        return np.array(ids + [self._tokenizer.pad_id] * (self._length - len(ids)), np.int64)
 
 
 def _tower(checkpoint: Checkpoint, side: Side, device: Device) -> _Tower:
@@ -109,7 +133,10 @@ def _batch_size(device: Device) -> int:
     return {Device.CUDA: 128, Device.CPU_BFLOAT16: max(cores(), 8)}.get(device, cores())
 
 
-def _in_batches(embed: Callable[[list[T]], Vectors], items: Iterator[T], size: int) -> Iterator[Vectors]:
+def _batches(items: Iterator[T], size: int) -> Iterator[list[T]]:
     while batch := list(islice(items, size)):
-        vectors = embed(batch)
-        yield from vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        yield batch
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))

@@ -9,9 +9,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from rushes.features.aggregation import VLAD, FisherVector
 from rushes.features.descriptors import Colour, Descriptor, dense
-from rushes.features.devices import cores
 from rushes.features.pictures import Picture, PictureEstimator, Pictures, as_rgb
 from rushes.features.reduction import ChannelPCA, RandomProjection
+from rushes.machine import cores
 from rushes.types.arrays import Floats
 from rushes.types.stored import stored
 

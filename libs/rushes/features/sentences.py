@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.features.devices import cores
+from rushes.machine import cores
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"  # the ONNX form of sentence-transformers' model of that name
 FILES = ("tokenizer.json", "onnx/model.onnx")

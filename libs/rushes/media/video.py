@@ -1,6 +1,5 @@
 """Decodes a video file in one pass, with PyAV."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -32,7 +31,7 @@ from rushes.types.media import MediaInfo
 from rushes.types.timecode import Timecode
 
 _MAX_GAPS = 1000
-_THREADS = 8
+_THREADS = 8  # Even two cores need so many frames in hand to stay busy. A large machine runs more decoders.
 _MIN_SKIM_RATE = 20  # frames a second
 _MAX_OPENING_PACKETS = 300
 _PREROLL_SECONDS = 1.0  # for frames that are shown before the keyframe that they need
@@ -147,8 +146,7 @@ class Video:
     def _decode(self, others: Listener) -> Iterator[av.VideoFrame]:
         codec = self.stream.codec_context
         if not codec.is_open:
-            # A thread for each core, or enough frames in hand that few cores stay busy while the caller works.
-            codec.thread_type, codec.thread_count = "AUTO", 0 if (os.cpu_count() or 1) >= _THREADS else _THREADS
+            codec.thread_type, codec.thread_count = "AUTO", _THREADS
             # No other frame is made from those that go unfiltered, so their slight blockiness does not build up.
             codec.options = {**header.SIZE_LIMIT, "skip_loop_filter": "noref"}
         for packet in self._packets(others):

@@ -7,7 +7,7 @@ import numpy as np
 from safetensors import safe_open
 
 from rushes.errors import ModelError
-from rushes.features.cpu.graph import Array, Linear, Node, Rounding
+from rushes.features.cpu.graph import Array, Linear, Node, Rounding, built_once
 
 _WORD_EMBEDDINGS = "embeddings.word_embeddings.weight"
 
@@ -24,30 +24,27 @@ class Bert:
         self.config = json.loads((folder / "config.json").read_bytes())
         if self.config.get("model_type") != "bert":
             raise ModelError(f"{folder} is not a BERT model. Leave out the setting that names it.")
-        with safe_open(folder / "model.safetensors", "numpy") as file:
-            stored_as = {name.removeprefix("bert."): name for name in file.keys()}  # noqa: SIM118
-            self._words_name = stored_as.pop(_WORD_EMBEDDINGS)
-            self._weights = {name: file.get_tensor(stored) for name, stored in stored_as.items()}
         self._file = folder / "model.safetensors"
-        self._positions = self._weights["embeddings.position_embeddings.weight"]
-        self._first_segment = self._weights["embeddings.token_type_embeddings.weight"][0]
-
+        with safe_open(self._file, "numpy") as file:
+            self._stored_as = {name.removeprefix("bert."): name for name in file.keys()}  # noqa: SIM118
+        self._positions = self._weight("embeddings.position_embeddings.weight")
+        self._first_segment = self._weight("embeddings.token_type_embeddings.weight")[0]
         self._graph = Int8Graph()
-        x = self._normalise(self._graph.input(None, self.config["hidden_size"]), "embeddings")
-        for number in range(self.config["num_hidden_layers"]):
-            x = self._layer(x, f"encoder.layer.{number}")
-        if head:
-            (x,) = self._linear(x, head, rounding=Rounding.NEVER)
-        self._run = self._graph.compile(x)
-        del self._graph, self._weights  # The session has its own copy of the weights.
+        self._run = built_once(self._graph, self._file, f"bert-{head or 'plain'}", lambda: self._build(head))
 
     def __call__(self, ids: list[int]) -> Array:
         """Return an array of shape (tokens, width)."""
         # A multilingual vocabulary is most of the file, so its rows are read only as they are needed.
         with safe_open(self._file, "numpy") as file:
-            table = file.get_slice(self._words_name)
+            table = file.get_slice(self._stored_as[_WORD_EMBEDDINGS])
             words = np.stack([table[token] for token in ids])
         return np.asarray(self._run((words + self._positions[: len(ids)] + self._first_segment)[None])[0])
+
+    def _build(self, head: str | None) -> Node:
+        x = self._normalise(self._graph.input(None, self.config["hidden_size"]), "embeddings")
+        for number in range(self.config["num_hidden_layers"]):
+            x = self._layer(x, f"encoder.layer.{number}")
+        return self._linear(x, head, rounding=Rounding.NEVER)[0] if head else x
 
     def _layer(self, x: Node, name: str) -> Node:
         graph = self._graph
@@ -60,9 +57,13 @@ class Bert:
         return self._normalise(x, f"{name}.output")
 
     def _linear(self, x: Node, *names: str, rounding: Rounding = Rounding.BY_TOKEN) -> list[Node]:
-        layers = [Linear(self._weights[f"{name}.weight"], self._weights[f"{name}.bias"], rounding) for name in names]
+        layers = [Linear(self._weight(f"{name}.weight"), self._weight(f"{name}.bias"), rounding) for name in names]
         return self._graph.linear(x, layers)
 
     def _normalise(self, x: Node, name: str) -> Node:
-        scale, shift = self._weights[f"{name}.LayerNorm.weight"], self._weights[f"{name}.LayerNorm.bias"]
+        scale, shift = self._weight(f"{name}.LayerNorm.weight"), self._weight(f"{name}.LayerNorm.bias")
         return self._graph.normalise(x, scale, shift, 1e-12)
+
+    def _weight(self, name: str) -> Array:
+        with safe_open(self._file, "numpy") as file:
+            return np.asarray(file.get_tensor(self._stored_as[name]))

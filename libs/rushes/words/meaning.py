@@ -34,24 +34,21 @@ class PassageEncoder:
     """Embeds sentences and short passages with a sentence-transformers BERT. It is safe to share between threads."""
 
     def __init__(self, folder: Path) -> None:
-        from tokenizers import Tokenizer
+        from rushes.features.tokenizer import Tokenizer
 
         try:
             bert = Bert(folder)
-            tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            tokenizer = Tokenizer(folder / "tokenizer.json")
         except ModelError:
             raise
         except Exception as error:  # The tokenizer raises no narrower kind.
             raise ModelError(
                 f"The model in {folder} is damaged ({error}). Delete that folder and download it again."
             ) from error
-        tokenizer.encode_special_tokens = True
-        tokenizer.enable_truncation(_MAX_TOKENS)
-        tokenizer.no_padding()
 
         @lru_cache(_CACHED_TEXTS)
         def embed_one(text: str) -> Floats:
-            mean = bert(tokenizer.encode(text).ids).mean(axis=0)
+            mean = bert(tokenizer.sequence(text, _MAX_TOKENS)).mean(axis=0)
             return np.asarray(mean / np.linalg.norm(mean))
 
         self._embed_one = embed_one

@@ -12,10 +12,10 @@ from rushes.detect.features import ENCODER, Feature, needing_torch
 from rushes.detect.model import NameScorer
 from rushes.detect.training import train
 from rushes.errors import InvalidArgumentError, ModelError
-from rushes.features.devices import cores
 from rushes.features.handcrafted import CODEBOOK_PICTURES
 from rushes.learn.arrays import Array, placed
 from rushes.learn.kernel import KernelMachine
+from rushes.machine import cores
 from rushes.store.catalog.records import Job
 from rushes.types.arrays import Floats
 from rushes.v1 import stages_pb2, stages_pb2_grpc

@@ -47,7 +47,7 @@ def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str 
         if not settings.kafka.brokers and not stack.enter_context(folder.try_to_work()):
             other = "A server" if folder.server() else "Another rushes command"
             raise UnavailableError(f"{other} is already running on {folder.path}. Stop it, or choose another --data.")
-        app = AppContext(settings)
+        app = AppContext(settings, services=chosen)
         host = Host(app, [name for name in SERVICES if name in chosen], public=True)
         stack.callback(host.stop)
         http = HttpServer(host)

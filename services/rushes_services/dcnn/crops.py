@@ -1,15 +1,15 @@
 """Embeds parts of each keyframe, by which a search scores its first hits again."""
 
-import io
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
-from PIL import Image
 
 from rushes.concepts.margins import background_similarity
 from rushes.features.crops import CROPS_PER_KEYFRAME, crops
 from rushes.features.encoders import ImageEncoder
 from rushes.types.arrays import Vectors
+from rushes_services.dcnn.keyframes import keyframe_pictures
 from rushes_services.peers.concepts import embedded_concepts
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.service import Lazy
@@ -29,20 +29,20 @@ class CropsWorker:
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Vectors]]:
         for task in tasks:
             task.require_model(self._app.settings.model)
-            bank = self._reference_bank()
-            width = bank.shape[1]
-            vectors = np.array(list(self._encoder().stream(self._crops(task))), np.float32).reshape(-1, width)
+        bank = self._reference_bank()
+        width = bank.shape[1]
+        keyframes = {
+            task: [time for shot in shots_of(self._app, task.run) for time in shot.keyframes] for task in tasks
+        }
+        stream = self._encoder().stream(crop for picture in keyframe_pictures(keyframes) for crop in crops(picture))
+        for task in tasks:
+            count = CROPS_PER_KEYFRAME * len(keyframes[task])
+            vectors = np.array(list(islice(stream, count)), np.float32).reshape(-1, width)
             with_background = np.column_stack([vectors, background_similarity(vectors @ bank.T)])
             yield Result(task, with_background.reshape(-1, CROPS_PER_KEYFRAME, width + 1))
 
     def load_model(self) -> ImageEncoder:
         return self._encoder()
-
-    def _crops(self, task: Task) -> Iterator[Image.Image]:
-        for shot in shots_of(self._app, task.run):
-            for time in shot.keyframes:
-                task.checkpoint()
-                yield from crops(Image.open(io.BytesIO(task.outputs.read_keyframe(time))))
 
     def _fetch_reference_bank(self) -> Vectors:
         concepts = embedded_concepts(self._app)

@@ -1,24 +1,21 @@
-import io
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import grpc
 import numpy as np
-from PIL import Image
 from safetensors.numpy import load
 
 from rushes.detect.features import Feature, features_of, needing_torch
 from rushes.errors import InvalidArgumentError
 from rushes.features.devices import gpu_memory
 from rushes.features.encoders import ImageEncoder
-from rushes.learn.arrays import blocks
 from rushes.types.arrays import Floats, Vectors
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.dcnn.crops import CropsWorker
+from rushes_services.dcnn.keyframes import keyframe_pictures
 from rushes_services.peers import features
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.earlier_models import EarlierModels
@@ -33,8 +30,6 @@ if TYPE_CHECKING:
     from rushes.features.pictures import Pictures
 
 _MAX_IMAGES = 256
-_PREFETCHED_KEYFRAMES = 256
-_FETCH_THREADS = 16
 
 
 class Dcnn(stages_pb2_grpc.DcnnServicer):
@@ -43,7 +38,6 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
         self._model = app.settings.model
         self._network = lru_cache(maxsize=8)(self._load)
         self._network_lock = threading.Lock()  # A network takes every core, or the whole GPU.
-        self._fetchers = ThreadPoolExecutor(_FETCH_THREADS, "fetch")
         self.encoder = Lazy(lambda: ImageEncoder(app.checkpoint(), app.settings.device))
         self.earlier = EarlierModels(app, "dcnn", lambda earlier: ImageEncoder(earlier, app.settings.device))
 
@@ -51,8 +45,7 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
         for task in tasks:
             task.require_model(self._model)
         keyframes = {task: task.read(DECODE).keyframes for task in tasks}
-        # One stream for all the tasks, so that short clips and photos fill batches together.
-        vectors = self.encoder().stream(self._pictures([(task, time) for task in tasks for time in keyframes[task]]))
+        vectors = self.encoder().stream(keyframe_pictures(keyframes))
         for task in tasks:
             yield Result(task, np.array(list(islice(vectors, len(keyframes[task]))), np.float32))
 
@@ -73,14 +66,6 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
         self, request: stages_pb2.DescribeKeyframesRequest, _: grpc.ServicerContext
     ) -> stages_pb2.DescribeKeyframesResponse:
         return features.answer(self._app.blobs, request, "dcnn", self._describe)
-
-    def _pictures(self, keyframes: Sequence[tuple[Task, float]]) -> Iterator[Image.Image]:
-        """Yield the keyframes' pictures. Many are fetched at a time, or a GPU would spend its time waiting for S3."""
-        for batch in blocks(len(keyframes), _PREFETCHED_KEYFRAMES):
-            fetches = [self._fetchers.submit(task.outputs.read_keyframe, time) for task, time in keyframes[batch]]
-            for (task, _), jpeg in zip(keyframes[batch], fetches, strict=True):
-                task.checkpoint()
-                yield Image.open(io.BytesIO(jpeg.result()))
 
     def _describe(self, feature: Feature, pictures: "Pictures") -> Floats:
         if features_of(feature.name)[0].kind != "network":

@@ -12,9 +12,9 @@ from safetensors.numpy import load, save
 
 from rushes.errors import BadMediaError, NotFoundError
 from rushes.events.timeline import Timeline
-from rushes.features.devices import cores
 from rushes.features.motion.codebook import shipped, still
 from rushes.features.motion.trajectories import RATE, SIDE, Tracker
+from rushes.machine import cores
 from rushes.types.arrays import Floats, Indices, Pixels
 from rushes_services.events.timelines import RunTimeline
 from rushes_services.peers import frames

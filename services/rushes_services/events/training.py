@@ -10,7 +10,7 @@ from rushes.events.model import EventModel
 from rushes.events.pseudo_feedback import with_feedback
 from rushes.events.timeline import Timeline
 from rushes.events.training import summarise, train
-from rushes.features.devices import cores
+from rushes.machine import cores
 from rushes.store.catalog.records import Job, Run
 from rushes.types.concepts import ConceptScore
 from rushes.types.detectors import DetectorSummary

@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 
 import numpy as np
 
-from rushes.features.devices import cores
+from rushes.machine import cores
 from rushes.objects.keypoint_frames import KeypointFrame
 from rushes.objects.matching import place
 from rushes.objects.shortlist import Probe

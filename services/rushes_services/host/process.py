@@ -13,7 +13,7 @@ from typing import Any
 from rushes.bus import Handler
 from rushes.connection import Connection
 from rushes.errors import InvalidArgumentError
-from rushes.features.devices import lower_priority
+from rushes.machine import lower_priority
 from rushes.store.catalog.records import Lane
 from rushes_services.host.rpc import RpcServer, grpc_name
 from rushes_services.pipeline.context import AppContext
@@ -74,6 +74,7 @@ class Host:
         self.rpc.start()
         for service in self._services.values() if recover else ():
             service.recover()
+        metrics.WORKERS.set(self.app.workers)
         if work:  # Topics come back by themselves if Kafka loses them.
             self._spawn("topics", partial(self._repeat, PeriodicTask("topics", 60, self._prepare_bus)))
         for service in self._services.values() if work else ():
@@ -84,7 +85,9 @@ class Host:
                         following = LiveRunner(stage, service.followers[stage], self.app)
                         self._listen(topic, following.handle, LiveRunner.BATCH, stage.heavy)
                     else:
-                        self._listen(topic, Runner(stage, lane, worker, self.app).handle, stage.batch, stage.heavy)
+                        runner = Runner(stage, lane, worker, self.app)
+                        workers = self.app.workers if stage.batch == 1 else 1  # or no batch would ever fill
+                        self._listen(topic, runner.handle, stage.batch, stage.heavy, workers)
             for topic, handle in service.listeners.items():
                 self._listen(topic, handle, 1)
             for periodic_task in service.periodic_tasks:
@@ -146,12 +149,12 @@ class Host:
         self.app.bus.prepare()
         self._topics_exist.set()
 
-    def _listen(self, topic: str, handle: Handler, batch: int, heavy: bool = False) -> None:
+    def _listen(self, topic: str, handle: Handler, batch: int, heavy: bool = False, workers: int = 1) -> None:
         def consume() -> None:
             if heavy:
                 lower_priority()
             if self._topics_exist.wait(1):
-                self.app.bus.consume(topic, handle, self.app.stop, batch)
+                self.app.bus.consume(topic, handle, self.app.stop, batch, workers)
 
         metrics.DEAD_LETTERS.labels(topic)
         self._spawn(topic, partial(self._repeat, PeriodicTask(topic, 1, consume)))

@@ -3,10 +3,11 @@
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import date, datetime
 
+from rushes import machine
 from rushes.bus import Bus
 from rushes.features.checkpoint import Checkpoint, download, fetch
 from rushes.features.registry import encoder_spec
@@ -25,6 +26,7 @@ from rushes.types.search import SearchScope
 from rushes.words import meaning
 from rushes_services.pipeline import stages
 from rushes_services.pipeline.buses import open_bus
+from rushes_services.pipeline.capacity import workers_for
 from rushes_services.pipeline.dispatch import Dispatch
 from rushes_services.pipeline.indexes import open_tables
 from rushes_services.pipeline.masters import Masters
@@ -45,11 +47,19 @@ from rushes_services.platform.work_tracker import WorkTracker
 
 
 class AppContext:
-    def __init__(self, settings: Settings, bus: Bus | None = None, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        bus: Bus | None = None,
+        clock: Callable[[], float] = time.time,
+        services: Collection[str] = stages.SERVICES,
+    ) -> None:
+        """`services` are those that this process will run."""
         self.settings = settings = settings.model_copy(update={"model": chosen_model(settings)})
         self.calibration = encoder_spec(settings.model).calibration
         self.stop = threading.Event()
-        self.work_tracker = WorkTracker(self.stop)
+        self.workers = settings.workers or workers_for(services, machine.cores(), machine.memory())
+        self.work_tracker = WorkTracker(self.stop, self.workers)
         self.outages = Outages(self.stop)
         self.owner_token = secrets.token_hex(24)
         self.peers = Peers(settings)

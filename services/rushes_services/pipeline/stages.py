@@ -55,7 +55,7 @@ class Stage(Generic[T]):
     version: int = 1
     depends_on: Callable[[Choices], object] = lambda choices: None  # It is done again when this or its version changes.
     wanted: Callable[[Choices], bool] = lambda choices: True
-    batch: int = 1  # the most tasks that it takes at once
+    batch: int = 1  # the most tasks that it takes together. With 1, it works on several side by side.
     heavy: bool = False  # It computes for long in its own thread, which then yields the processor to queries.
     pool: Pool = "cpu"
     calls: tuple[str, ...] = ()  # the services that it calls
@@ -307,6 +307,7 @@ CROPS = Stage(
     after=(INDEXER,),
     depends_on=lambda choices: built_in_digest(),
     wanted=_is_full,
+    batch=16,
     pool="gpu",
     calls=("mapper",),
     mounts=("models",),

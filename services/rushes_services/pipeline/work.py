@@ -47,7 +47,7 @@ class Worker(Protocol[T]):
     def process(self, tasks: Sequence[Task]) -> Iterable[Result[T]]:
         """Yield a result for each task. The caller may stop after any of them.
 
-        It may be given the same task again, and may be called from two threads at once. Raise
+        It may be given the same task again, and may be called from many threads at once. Raise
         InvalidArgumentError if the video is at fault: that fails the stage at once, with the message.
         MediaAwayError and ModelError block the stage until the master or the model is back.
         """

@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection
 from typing import Any, BinaryIO, Generic, TypeVar
 
 from rushes.errors import DiskFullError, RushesError
-from rushes.features.devices import lower_priority
+from rushes.machine import lower_priority
 
 Request = TypeVar("Request")
 Event = TypeVar("Event")
@@ -29,7 +29,6 @@ ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(2**26),
 }
 
-_MAX_IDLE = 2
 _POLL_SECONDS = 0.25
 
 
@@ -40,7 +39,8 @@ class WantsBytes:
 class ChildProcesses(Generic[Request, Event]):
     """A pool with one process for each request in hand. Each runs `module`, which calls `serve`."""
 
-    def __init__(self, module: str, hung_after: float = 300) -> None:
+    def __init__(self, module: str, hung_after: float = 300, max_idle: int = 2) -> None:
+        self._max_idle = max(max_idle, 2)
         self._module = module
         self._idle: list[_Child] = []
         self._hung_after = hung_after
@@ -66,7 +66,7 @@ class ChildProcesses(Generic[Request, Event]):
                 if not finished and (answer := (yield event)) is not None:
                     child.pipe.send_bytes(answer)
         finally:
-            if finished and len(self._idle) < _MAX_IDLE:
+            if finished and len(self._idle) < self._max_idle:
                 self._idle.append(child)
             else:
                 child.kill()

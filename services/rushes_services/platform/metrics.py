@@ -155,6 +155,7 @@ OPENSEARCH_STATUS = Gauge(
     ["status"],
 )
 OPENSEARCH_NODES = Gauge("rushes_opensearch_nodes", "Data nodes in the OpenSearch cluster.")
+WORKERS = Gauge("rushes_workers", "Tasks that each stage of this process may have in hand at once, in each lane.")
 GPU_MEMORY = Gauge("rushes_gpu_memory_bytes", "GPU memory that this process holds; 0 on a CPU.")
 QUERY_TIME = Histogram(
     "rushes_query_seconds", "Time to answer a search, encoding included.", ["kind"], buckets=_QUICK_BUCKETS

@@ -100,7 +100,7 @@ def _counted(utterance: Utterance) -> Utterance:
 
 
 def build(app: AppContext) -> Service:
-    children = ChildProcesses[Request, Event](f"{__package__}.child", hung_after=1500)
+    children = ChildProcesses[Request, Event](f"{__package__}.child", hung_after=1500, max_idle=app.workers)
     listener = Listener(app, children)
     speech, voices = Speech(app, listener), Voices(app, listener)
     live_children = ChildProcesses[Request, Event](f"{__package__}.live_child")

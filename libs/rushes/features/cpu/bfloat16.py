@@ -3,10 +3,12 @@
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from rushes.features.cpu.graph import Array, Linear, Node
+from rushes.machine import cores
 
 # Importing OpenVINO imports its model converter if it can, and that reports to a telemetry server.
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
@@ -21,6 +23,8 @@ def supported() -> bool:
 
 class Bfloat16Graph:
     """Builds a graph for OpenVINO. On a processor without bfloat16 it runs in float32."""
+
+    SUFFIX = "xml"
 
     def input(self, tokens: int, width: int) -> Node:
         self._input = op.parameter([-1, tokens, width], np.float32)
@@ -47,13 +51,17 @@ class Bfloat16Graph:
     def last_token(self, x: Node) -> Node:
         return op.gather(x, op.constant([-1]), op.constant(1))
 
-    def compile(self, result: Node) -> Callable[[Array], Array]:
+    def save(self, result: Node, path: Path) -> None:
+        ov.save_model(ov.Model([result], [self._input]), path, compress_to_fp16=True)
+
+    def load(self, path: Path) -> Callable[[Array], Array]:
         config = {
+            "INFERENCE_NUM_THREADS": cores(),
             "PERFORMANCE_HINT": "LATENCY",
             "INFERENCE_PRECISION_HINT": "bf16" if supported() else "f32",
             "ENABLE_CPU_PINNING": False,  # The decoder shares these cores.
         }
-        request = ov.Core().compile_model(ov.Model([result], [self._input]), "CPU", config).create_infer_request()
+        request = ov.Core().compile_model(path, "CPU", config).create_infer_request()
         lock = threading.Lock()
 
         def run(batch: Array) -> Array:

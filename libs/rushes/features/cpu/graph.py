@@ -3,13 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, Protocol
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rushes.features.conversions import converted
+
 Array = NDArray[np.float32]
 Node = Any  # a runtime's handle on a tensor of shape (batch, tokens, width)
+
+_VERSION = 1  # Raise it with any change to how a graph is built, or users will go on running their saved ones.
 
 
 class Rounding(Enum):
@@ -29,6 +34,8 @@ class Linear:
 
 
 class Graph(Protocol):
+    SUFFIX: ClassVar[str]  # of its runtime's files
+
     def input(self, tokens: int, width: int) -> Node: ...
 
     def add(self, x: Node, y: Node | Array) -> Node: ...
@@ -45,5 +52,16 @@ class Graph(Protocol):
     def last_token(self, x: Node) -> Node:
         """Return the last token, in shape (batch, 1, width)."""
 
-    def compile(self, result: Node) -> Callable[[Array], Array]:
-        """Return the function from the input to `result`. It is safe to share between threads."""
+    def save(self, result: Node, path: Path) -> None:
+        """Write the graph from the input to `result`. Its weights go in a second file, beside the first."""
+
+    def load(self, path: Path) -> Callable[[Array], Array]:
+        """Return the function that was saved. It is safe to share between threads."""
+
+
+def built_once(graph: Graph, weights: Path, name: str, build: Callable[[], Node]) -> Callable[[Array], Array]:
+    """Return the function that `build` adds to a graph. It is saved, since loading it takes a tenth of the time."""
+    file = f"graph.{graph.SUFFIX}"
+    kind = f"{name}-{graph.SUFFIX}-{_VERSION}"
+    with converted(weights, kind, lambda target: graph.save(build(), target / file)) as folder:
+        return graph.load(folder / file)

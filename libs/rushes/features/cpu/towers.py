@@ -7,7 +7,7 @@ from safetensors import safe_open
 from rushes.features.checkpoint import Checkpoint, Side
 from rushes.features.cpu import activations
 from rushes.features.cpu.activations import ChannelStatistics
-from rushes.features.cpu.graph import Array, Graph, Linear, Node, Rounding
+from rushes.features.cpu.graph import Array, Graph, Linear, Node, Rounding, built_once
 
 # Rounding in the first MLPs does more harm than in all the other layers together.
 _UNQUANTISED_LAYERS = 1
@@ -17,14 +17,18 @@ class VisionTower:
     """Maps uint8 RGB pictures of shape (n, size, size, 3) to vectors of shape (n, d)."""
 
     def __init__(self, checkpoint: Checkpoint, graph: Graph) -> None:
-        tower = _Builder(checkpoint, "vision", graph)
+        config = checkpoint.tower_config("vision")
         self._preprocessing = checkpoint.spec.preprocessing
-        patch = tower.layer("embeddings.patch_embedding")
-        self._patch = patch.weight.shape[-1]
-        self._across = tower.config.image_size // self._patch
-        patches = graph.input(self._across**2, 3 * self._patch**2)
-        (tokens,) = graph.linear(patches, [Linear(patch.weight.reshape(len(patch.bias), -1), patch.bias)])
-        self._run = graph.compile(tower.attention_pool(tower.encoder(tokens)))
+        self._patch, self._across = config.patch_size, config.image_size // config.patch_size
+
+        def build() -> Node:
+            tower = _Builder(checkpoint, "vision", graph)
+            patch = tower.layer("embeddings.patch_embedding")
+            patches = graph.input(self._across**2, 3 * self._patch**2)
+            (tokens,) = graph.linear(patches, [Linear(patch.weight.reshape(len(patch.bias), -1), patch.bias)])
+            return tower.attention_pool(tower.encoder(tokens))
+
+        self._run = built_once(graph, checkpoint.weights, "vision", build)
 
     def __call__(self, pictures: NDArray[np.uint8]) -> Array:
         count, across, patch = len(pictures), self._across, self._patch
@@ -38,10 +42,13 @@ class TextTower:
     """Maps token ids of shape (n, length) to vectors of shape (n, d)."""
 
     def __init__(self, checkpoint: Checkpoint, graph: Graph) -> None:
-        tower = _Builder(checkpoint, "text", graph)
+        def build() -> Node:
+            tower = _Builder(checkpoint, "text", graph)
+            last = graph.last_token(tower.encoder(graph.input(*tower.positions.shape)))
+            return tower.normed("final_layer_norm", last, [tower.layer("head")])[0]
+
         self._weights = checkpoint.weights
-        last = graph.last_token(tower.encoder(graph.input(*tower.positions.shape)))
-        self._run = graph.compile(*tower.normed("final_layer_norm", last, [tower.layer("head")]))
+        self._run = built_once(graph, checkpoint.weights, "text", build)
 
     def __call__(self, ids: NDArray[np.int64]) -> Array:
         # The word table is half of the checkpoint, and a query needs a few of its rows.

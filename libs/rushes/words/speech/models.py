@@ -1,19 +1,16 @@
 """Chooses which speech models run and on what, and keeps their converted files."""
 
 import ctypes
-import hashlib
 import subprocess
 import sys
-import tempfile
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 from typing import Literal
 
-import platformdirs
-
 from rushes.errors import ModelError
+from rushes.features import conversions
 from rushes.features.devices import Device
 from rushes.words.speech.parakeet.network import LANGUAGES
 
@@ -56,21 +53,14 @@ def can_use_gpu(device: Device) -> bool:
     return False
 
 
-def converted(source: Path, family: Family) -> Path:
-    """Return the folder of the model as its runtime reads it. It is made once, in a process that frees its memory."""
-    weights = (source / "model.safetensors").resolve()
-    identity = repr((weights, weights.stat().st_size, weights.stat().st_mtime_ns))
-    folder = platformdirs.user_cache_path("rushes") / f"{family}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            draft = Path(scratch, "draft")
-            draft.mkdir()
-            command = [sys.executable, "-P", "-m", f"{__package__}.{_CONVERTERS[family]}", str(source), str(draft)]
-            result = subprocess.run(command, capture_output=True, text=True, check=False)
-            if result.returncode:
-                cause = result.stderr.strip().rpartition("\n")[2]
-                raise ModelError(f"The speech model in {source} cannot be used ({cause}). Try {_DEFAULTS[family]}.")
-            with suppress(OSError):  # Another process was quicker.
-                draft.rename(folder)
-    return folder
+def converted(source: Path, family: Family) -> AbstractContextManager[Path]:
+    """Give the folder of the model as its runtime reads it. It is made once, in a process that frees its memory."""
+
+    def convert(target: Path) -> None:
+        command = [sys.executable, "-P", "-m", f"{__package__}.{_CONVERTERS[family]}", str(source), str(target)]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        if result.returncode:
+            cause = result.stderr.strip().rpartition("\n")[2]
+            raise ModelError(f"The speech model in {source} cannot be used ({cause}). Try {_DEFAULTS[family]}.")
+
+    return conversions.converted(source / "model.safetensors", family, convert)

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.features.devices import Device, cores
+from rushes.features.devices import Device
+from rushes.machine import cores
 from rushes.words.speech import models
 from rushes.words.speech.finding import STEP, WINDOW
 from rushes.words.speech.loops import without_loop
@@ -19,6 +20,7 @@ from rushes.words.speech.scripts import doubted_if_in_latin, in_own_script
 from rushes.words.speech.sentences import Word, tightened, whole_words
 from rushes.words.speech.windows import Window
 
+_THREADS = 4  # for one window. More gain little.
 _FRAME_SAMPLES = 160  # in a frame of the spectrogram
 _STATE_SAMPLES = 320  # in one of the encoder's states
 _MAX_TOKENS = 224  # half of the decoder's context, as in its training
@@ -78,9 +80,11 @@ class Recogniser:
         from faster_whisper import WhisperModel
 
         where, precision = ("cuda", "float16") if models.can_use_gpu(device) else ("cpu", "int8")
-        self._whisper = WhisperModel(
-            str(models.converted(folder, "whisper")), where, compute_type=precision, cpu_threads=cores()
-        )
+        workers = max(cores() // _THREADS, 1)  # They share the weights, and each serves one video at a time.
+        with models.converted(folder, "whisper") as converted:
+            self._whisper = WhisperModel(
+                str(converted), where, compute_type=precision, cpu_threads=min(cores(), _THREADS), num_workers=workers
+            )
 
     def encode(self, window: Window) -> Encoding:
         model = self._whisper.model

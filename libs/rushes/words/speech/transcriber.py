@@ -40,7 +40,10 @@ class Transcriber:
     def __init__(self, whisper: Path, device: Device, parakeet: Path | None = None) -> None:
         """Load the models from their checkpoints' folders. Without Parakeet, Whisper reads every language."""
         self._recogniser = Recogniser(whisper, device)
-        self._parakeet = Parakeet(models.converted(parakeet, "parakeet")) if parakeet else None
+        self._parakeet = None
+        if parakeet:
+            with models.converted(parakeet, "parakeet") as folder:
+                self._parakeet = Parakeet(folder)
 
     def transcribe(
         self,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
-from rushes.features.devices import cores
+from rushes.machine import cores
 from rushes.types.arrays import Samples
 from rushes.words.speech.finding import RATE, WINDOW
 from rushes.words.speech.sentences import Word
