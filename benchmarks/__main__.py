@@ -49,7 +49,7 @@ from benchmarks.harness import Bench
 from rushes.features.devices import Device
 from rushes.machine import cores
 
-_ALONE = (indexing.encoder, indexing.job, indexing.memory)
+_ALONE = (indexing.encoder, indexing.job, indexing.television_job, indexing.memory)
 _SEARCH = (searching.quality, absence.no_match, searching.latency, searching.commands, scale.archive_size, load.load)
 _LEARNING = (training.default, training.few, training.archive, agsda.speed, agsda.size, chapter.tables)
 _EVENTS = (events.motion, events.learnt, events.described, events.other_events, events.ranges, events.marks)

@@ -10,7 +10,7 @@ from statistics import median
 import numpy as np
 from PIL import Image
 
-from benchmarks import plots, programme
+from benchmarks import plots, programme, television
 from benchmarks.harness import Bench, measure, report, rushes
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch
 from rushes.features.encoders import ImageEncoder
@@ -73,10 +73,30 @@ def _job(bench: Bench, name: str, path: Path) -> dict[str, float]:
     seconds = {way: median(own) for way, own in times.items()}
     for way, taken in seconds.items():
         report(f"{name}: {way}", f"{taken:.1f} s")
-    report("the usual script", f"{script.output.strip()} shots and keyframes; {script.peak_bytes / 1e9:.2f} GB")
+    report("the usual script", f"{script.output.split()[0]} shots and keyframes; {script.peak_bytes / 1e9:.2f} GB")
     report("Rushes", f"{len(shots)} shots, {len(keyframes)} keyframes")
     report("speed-up", f"{seconds['the usual script'] / seconds['rushes index --profile fast']:.2f}x")
     return seconds
+
+
+def television_job(bench: Bench) -> None:
+    """Seconds for the real television items with the default settings, beside the usual script with Whisper."""
+    items = television.items(bench)
+    times: defaultdict[str, list[float]] = defaultdict(list)
+    for _ in range(bench.rounds):
+        script = measure(sys.executable, "-m", "benchmarks.usual_script", "--speech", *items)
+        times["the usual script"].append(script.seconds)
+        with bench.library() as library:
+            ours = rushes(library, "index", *items)
+        times["rushes index"].append(ours.seconds)
+    for way, own in times.items():
+        report(way, f"{median(own):.1f} s")
+    report(
+        "the usual script",
+        "{} shots and {} words; ".format(*script.output.split()) + f"{script.peak_bytes / 1e9:.1f} GB",
+    )
+    report("Rushes", f"{sum(video['duration'] for video in ours.lines):.0f} s of video; {ours.peak_bytes / 1e9:.1f} GB")
+    report("speed-up", f"{median(times['the usual script']) / median(times['rushes index']):.2f}x")
 
 
 def memory(bench: Bench) -> None:

@@ -1,19 +1,22 @@
 """The baseline: what most people write. PySceneDetect, the middle frame of each shot, and transformers."""
 
-import sys
+import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+import av
+import click
 import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from PIL import Image
 from scenedetect import AdaptiveDetector, SceneManager, open_video
-from transformers import AutoImageProcessor, AutoTokenizer, SiglipTextModel, SiglipVisionModel
+from transformers import AutoImageProcessor, AutoTokenizer, SiglipTextModel, SiglipVisionModel, pipeline
 from transformers.utils import logging
 
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch
+from rushes.words.speech.models import ON_CPU
 
 logging.set_verbosity_error()
 logging.disable_progress_bar()
@@ -62,12 +65,37 @@ def _frames_through_pyav(path: Path, numbers: Sequence[int]) -> list[Image.Image
     return frames
 
 
-if __name__ == "__main__":
-    path = Path(sys.argv[1])
+def _shot_pictures(path: Path) -> list[Image.Image]:
     # OpenCV's wheel gives blank frames for interlaced video, so for that PySceneDetect's other backend is used.
-    backend, read = ("pyav", _frames_through_pyav) if path.suffix == ".mxf" else ("opencv", frames_at)
+    with av.open(path) as file:
+        is_interlaced = next(file.decode(video=0)).interlaced_frame
+    backend, read = ("pyav", _frames_through_pyav) if is_interlaced else ("opencv", frames_at)
     scenes = SceneManager()
     scenes.add_detector(AdaptiveDetector())
     scenes.detect_scenes(open_video(str(path), backend=backend))
-    middles = [(start.frame_num + end.frame_num) // 2 for start, end in scenes.get_scene_list(start_in_scene=True)]
-    print(len(PlainImages().encode(read(path, middles))))
+    return read(
+        path, [(start.frame_num + end.frame_num) // 2 for start, end in scenes.get_scene_list(start_in_scene=True)]
+    )
+
+
+def _sound(path: Path) -> NDArray[np.float32]:
+    command = ["ffmpeg", "-v", "error", "-i", str(path), "-vn", "-ac", "1", "-ar", "16000", "-f", "f32le", "-"]
+    return np.frombuffer(subprocess.check_output(command), np.float32).copy()
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=Path)
+@click.option("--speech", is_flag=True, help="Transcribe too, with the Whisper that Rushes has on a CPU.")
+def main(paths: Sequence[Path], speech: bool) -> None:
+    """Print how many shots were embedded, and how many words were heard."""
+    images = PlainImages()
+    shots, words = sum(len(images.encode(_shot_pictures(path))) for path in paths), 0
+    if speech:
+        whisper = pipeline("automatic-speech-recognition", ON_CPU, dtype=torch.float32)
+        for path in paths:
+            words += len(whisper(_sound(path), return_timestamps=True)["text"].split())
+    print(shots, words)
+
+
+if __name__ == "__main__":
+    main()

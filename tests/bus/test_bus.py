@@ -40,7 +40,7 @@ class Channel:
             return False
 
     @contextmanager
-    def consumer(self, handle=lambda messages: None, batch=1):
+    def consumer(self, handle=lambda messages: None, batch=1, workers=1):
         """Yields the list of the numbers that it has been given."""
         seen, stop = [], threading.Event()
 
@@ -48,7 +48,7 @@ class Channel:
             seen.extend(int(message.value) for message in messages)
             handle(messages)
 
-        thread = threading.Thread(target=self.bus.consume, args=(self.topic, note, stop, batch))
+        thread = threading.Thread(target=self.bus.consume, args=(self.topic, note, stop, batch, workers))
         thread.start()
         try:
             yield seen
@@ -103,6 +103,48 @@ def test_a_message_whose_handler_raises_is_delivered_again(channel):
     with channel.consumer() as seen:
         eventually(channel.settled)
     assert seen == [7]
+
+
+def test_workers_overtake_a_slow_task_but_not_with_its_key_and_a_crash_does_not_lose_it(channel):
+    release, failures = threading.Event(), []
+
+    def slow_on_0(messages):
+        seen.append(int(messages[0].value))
+        if messages[0].key == "0":
+            release.wait(60)
+            raise ZeroDivisionError
+
+    def consume():
+        with pytest.raises(ZeroDivisionError) as failure:
+            channel.bus.consume(channel.topic, slow_on_0, threading.Event(), workers=3)
+        failures.append(failure)
+
+    seen = []
+    channel.publish([0, 0, *range(1, 20)])
+    threading.Thread(target=consume, daemon=True).start()
+    eventually(lambda: len(seen) >= 20, 30)
+    assert sorted(seen) == list(range(20))
+    release.set()
+    eventually(lambda: failures)
+    with channel.consumer(workers=3) as later:
+        eventually(channel.settled)
+    assert later.count(0) == 2
+
+
+def test_no_more_tasks_are_in_hand_than_there_are_workers(channel):
+    together, in_hand, most = threading.Barrier(4), set(), []
+
+    def meet(messages):
+        in_hand.add(messages[0].key)
+        together.wait(30)
+        most.append(len(in_hand))
+        together.wait(30)
+        in_hand.remove(messages[0].key)
+
+    channel.publish(range(12))
+    with channel.consumer(meet, workers=4):
+        eventually(channel.settled)
+    assert most == [4] * 12
 
 
 def test_a_consumer_that_joins_mid_task_takes_a_share_and_nothing_is_lost(channel):

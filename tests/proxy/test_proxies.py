@@ -121,3 +121,17 @@ def test_which_videos_get_one(tmp_path, master, files, checkpoint, proxies, prof
         assert {video.state for video in rig.client.videos()} == {STATE_READY}
         with pytest.raises(NotFoundError, match="photo.png: it has no proxy"):
             list(rig.client.read_proxy(videos[2]))
+
+
+def test_back_fill_is_decoded_once_and_gets_the_same_proxy(rig, master, tmp_path):
+    fresh = rig.client.index(master).video.id
+    rig.drain()
+    expected, shots = b"".join(rig.client.read_proxy(fresh)), [shot.end for shot in rig.client.shots(fresh)]
+    with Rig(tmp_path / "other", workers=2) as other:
+        video = other.client.index(master, lane="backfill").video.id
+        other.drain(DECODE)
+        master.unlink()
+        other.drain()
+        assert "MXF" in other.client.playback(video).reason
+        assert b"".join(other.client.read_proxy(video)) == expected
+        assert [shot.end for shot in other.client.shots(video)] == shots

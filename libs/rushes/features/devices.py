@@ -3,6 +3,7 @@
 import ctypes
 import sys
 from enum import StrEnum
+from importlib import import_module
 from importlib.util import find_spec
 
 from rushes.errors import ModelError
@@ -32,6 +33,11 @@ class Device(StrEnum):
                 "The device is set to cuda, but torch finds no GPU. Check `nvidia-smi`, and install the extra gpu."
             )
         return has_gpu
+
+
+def gpus() -> int:
+    """Return how many NVIDIA GPUs this process may use."""
+    return int(import_module("torch").cuda.device_count()) if _has_cuda() else 0
 
 
 def gpu_memory() -> int:

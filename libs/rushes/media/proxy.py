@@ -1,6 +1,6 @@
 """Writes a small H.264 copy of a video, in which every frame keeps its time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import BinaryIO
@@ -37,23 +37,24 @@ class Quality:
 _PROXY = Quality(SIDE, crf=24, sound_bits=128_000)
 
 
-def write_proxy(
-    video: Video,
-    output: BinaryIO,
-    on_frame: Callable[[float], None] = lambda time: None,
-    tracks: Sequence[SoundTrack] | None = None,
-) -> None:
+def write_proxy(video: Video, output: BinaryIO, tracks: Sequence[SoundTrack] | None = None) -> None:
     """Write a video's proxy to a seekable file, with these sound tracks or else the first.
 
     Where the source has a gap, the picture before it is held.
     """
+    for _ in frames_of_proxy(video, output, tracks):
+        pass
+
+
+def frames_of_proxy(video: Video, output: BinaryIO, tracks: Sequence[SoundTrack] | None) -> Iterator[VideoFrame]:
+    """Write the proxy as `write_proxy` does, and yield each of the video's frames on the way."""
     sound, writer = TrackReader(video, tracks_in(video)[:1] if tracks is None else tracks), None
     with av.open(output, "w", format="mp4") as container:
         for frame in video.frames(sound.add):
             writer = writer or Writer(container, video.info, sound, _PROXY)
             sound.follow(video.clock.origin)
             writer.add(frame)
-            on_frame(frame.time)
+            yield frame
         assert writer is not None
         writer.finish(video.info.duration, (video.container.duration or 0) / av.time_base)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 import av
@@ -20,6 +20,7 @@ from rushes.media.damage import DamageTracker
 from rushes.media.format import media_format
 from rushes.media.frame import VideoFrame
 from rushes.media.geometry import Geometry, is_separate_field
+from rushes.media.hardware import in_memory
 from rushes.media.packets import read_packets
 from rushes.media.parts import Demuxer, SoundFiles
 from rushes.media.pyav import fraction
@@ -74,7 +75,7 @@ class Video:
         for frame, geometry in self._without_second_fields(self._with_geometry(self._decode(others))):
             normalise_tags(frame)
             if not self.clock.end:
-                self.info = self._with_first_frame(frame, geometry)
+                self.info = self._with_first_frame(in_memory(frame), geometry)
                 self.clock = self.new_clock()
             clock, length = self.clock, frame.duration
             if frame.interlaced_frame and length < 0.6 * self._one_frame:  # its first field's, where each is a packet
@@ -95,6 +96,11 @@ class Video:
         """Return whether a frame's time follows from its own timestamp. This is known once a frame has been read."""
         return not (self._timed_by_dts or self._unstamped or header.is_spliced(self.container))
 
+    @property
+    def has_gaps(self) -> bool:
+        """Return whether any of the frames that have been read so far were lost to damage."""
+        return bool(self._damage.gaps)
+
     def skim(self) -> None:
         """From here on, pass over the frames that no other is made from, if that leaves several a second."""
         needs_every_picture = self._timed_by_dts or self._unstamped or self._has_pictures_for_fields
@@ -103,12 +109,20 @@ class Video:
             codec.skip_frame, self._decode_every = "NONREF", 4 if codec.codec.intra_only else 1
 
     def frames_from(self, time: float, others: Listener = lambda packet: None) -> Iterator[VideoFrame]:
-        """Return the frames from a keyframe before a time. Abandon any in hand, and do not trust `info` after this."""
+        """Return the frames from a keyframe before a time. Abandon any in hand. `info` will lack the gaps before it."""
         self.seek(time)
         self.stream.codec_context.flush_buffers()
         self._damage = DamageTracker(self.container.format.name)
         self.clock.expect_jump()
         return self.frames(others)
+
+    def part_from(self, time: float) -> Iterator[VideoFrame]:
+        """Yield what `frames_from` does. What cannot be decoded at its start, as in an open GOP, is no gap."""
+        frames = self.frames_from(time)
+        for first in islice(frames, 1):
+            self._damage.gaps.clear()
+            yield replace(first, lost=0)
+        yield from frames
 
     def seek(self, time: float) -> None:
         """Have the packets go on from a keyframe before a time."""

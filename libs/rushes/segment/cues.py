@@ -32,6 +32,7 @@ _MIN_SECONDS = {CueKind.BLACK: 0.4, CueKind.BARS: 0.4, CueKind.SLATE: 0.9, CueKi
 _MAX_INTERRUPTION = 0.7  # seconds of something else that do not end a card
 _MAX_BLACK_IN_CREDITS = 3.0  # seconds of black
 _MAX_LEADER = 90  # seconds from bars to programme
+_MIN_PROGRAMME = 1  # seconds of it, which end the leader
 _NOISE_LEVELS = 6
 
 
@@ -72,6 +73,16 @@ class CueFinder:
         self._seen_bars = False
         self._time = 0.0
 
+    @property
+    def is_in_programme(self) -> bool:
+        """Return whether the leader is past and no card is in hand. Then only `begun` bears on later cues."""
+        return self._programme >= _MIN_PROGRAMME and self._card is None
+
+    @property
+    def begun(self) -> tuple[tuple[CueKind, float], ...]:
+        """Return the cues that may have begun, each with its start."""
+        return tuple(self._open.items())
+
     def push(self, frame: AnalysisFrame) -> Iterator[Cue]:
         end = frame.time - frame.lost
         self._pass_time(end)
@@ -111,7 +122,7 @@ class CueFinder:
             if not frame.black and frame.time - card.end > max_break:
                 yield from self._close_card(closes_video=False)
         if lettering:
-            in_leader = self._programme < 1
+            in_leader = self._programme < _MIN_PROGRAMME
             self._card = self._card or _Card(frame.time, frame.time, lettering, in_leader, self._seen_bars)
             self._card.see(lettering)
 

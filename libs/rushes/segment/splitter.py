@@ -6,15 +6,27 @@ from dataclasses import dataclass, field, replace
 
 from rushes.media.source import Frame, MediaSource
 from rushes.segment.analysis import AnalysisFrame, analysis_frames
-from rushes.segment.cues import Cue, CueFinder
+from rushes.segment.cues import Cue, CueFinder, CueKind
 from rushes.segment.keyframes import KeyframePicker
 from rushes.segment.network import FrameRole
 from rushes.segment.shots import Shot, Transition, TransitionKind
-from rushes.segment.transitions import BLOCK_FRAMES, mark_transitions
+from rushes.segment.transitions import BLOCK_FRAMES, REACH, mark_transitions
 
 _MIN_BLACK_SHOT = 0.4  # seconds of black between cuts that make a shot of their own
 _MAX_BLACK_IN_FADE = 2.0  # seconds of black that a fade may hold
 _SETTLE_SECONDS = 0.08  # of steady picture that end a gradual transition
+
+
+@dataclass(frozen=True)
+class Seam:
+    """All that bears on what the splitter will yield after this frame.
+
+    Two splitters that began in different places go on alike from a seam that both have. So one can take over there.
+    """
+
+    time: float
+    shot: Shot  # which has just ended. A keyframe in common shows that both will choose among the same frames.
+    cues_begun: tuple[tuple[CueKind, float], ...]
 
 
 def split(
@@ -24,10 +36,21 @@ def split(
 
     `frames`, if given, are read in place of the source's own. They are judged a `block` at a time.
     """
+    return (item for item in split_with_seams(media, frames, block) if not isinstance(item, Seam))
+
+
+def split_with_seams(
+    media: MediaSource, frames: Iterable[Frame] | None = None, block: int = BLOCK_FRAMES
+) -> Iterator[Frame | Shot | Cue | Seam]:
+    """Yield what `split` does, and a seam after most shots. The frames may begin anywhere in the video."""
     splitter, cues = _Splitter(), CueFinder()
-    for frame, role in mark_transitions(analysis_frames(frames or media.frames()), block):
+    for number, (frame, role) in enumerate(mark_transitions(analysis_frames(frames or media.frames()), block)):
         yield from cues.push(frame)
-        yield from splitter.push(frame, role)
+        items = list(splitter.push(frame, role))
+        yield from items
+        shots = [item for item in items if isinstance(item, Shot)]
+        if shots and shots[-1].keyframes and number > REACH and cues.is_in_programme:
+            yield Seam(frame.time, shots[-1], cues.begun)
     yield from cues.finish(media.info.duration)
     yield from splitter.finish(media.info.duration)
 

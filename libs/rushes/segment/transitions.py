@@ -14,7 +14,7 @@ from rushes.segment.network import FrameRole
 from rushes.types.arrays import Floats
 
 BLOCK_FRAMES = 64  # that are worked on at once
-_REACH = measures.REACH + network.REACH  # frames on each side that bear on a frame's role
+REACH = measures.REACH + network.REACH  # frames on each side that bear on a frame's role
 _MAX_RUN_FRAMES = 600  # that are judged as one
 _DOUBTFUL_PROBABILITY = 0.15  # that a frame is in a transition, from which it is a poor keyframe
 _CHANGE_PROBABILITY = 0.4  # from which it joins a run that may be a transition
@@ -36,7 +36,7 @@ def mark_transitions(
             ends.add(frame.pixels)
             yield frame.pixels
 
-    padded = _pad_ends(pictures(), _REACH)
+    padded = _pad_ends(pictures(), REACH)
     measured = _sliding(measures.measure, padded, measures.REACH, block)
     probabilities = _sliding(network.trained(), measured, network.REACH, block)
     for role in decide(map(ends.corrected, count(), probabilities)):
@@ -51,7 +51,7 @@ class _Ends:
     """
 
     def __init__(self) -> None:
-        self._pictures: deque[NDArray[Any]] = deque(maxlen=2 * _REACH + BLOCK_FRAMES * 3)
+        self._pictures: deque[NDArray[Any]] = deque(maxlen=2 * REACH + BLOCK_FRAMES * 3)
         self._count = 0
         self._mirrored: dict[int, Floats] = {}  # by the number of the frame
 
@@ -60,8 +60,8 @@ class _Ends:
         self._count += 1
 
     def corrected(self, number: int, probabilities: Floats) -> Floats:
-        """Return a frame's probabilities. It has fewer than `_REACH` frames after it only once all have been added."""
-        is_near_an_end = min(number, self._count - 1 - number) < _REACH
+        """Return a frame's probabilities. It has fewer than `REACH` frames after it only once all have been added."""
+        is_near_an_end = min(number, self._count - 1 - number) < REACH
         # A mirror makes a last shot of one frame look like a flash, so a cut that is beyond doubt stands.
         is_certain = probabilities[FrameRole.CUT] > _CERTAIN_CUT_PROBABILITY
         if is_certain or not (is_near_an_end and _is_changing(probabilities)):
@@ -71,11 +71,11 @@ class _Ends:
         return (probabilities + self._mirrored[number]) / 2
 
     def _look_again(self, first: int) -> None:
-        """Judge the frames from this one to the end of its stretch, which is the first `_REACH` frames or the last."""
-        end = min(_REACH, self._count) if first < _REACH else self._count
+        """Judge the frames from this one to the end of its stretch, which is the first `REACH` frames or the last."""
+        end = min(REACH, self._count) if first < REACH else self._count
         oldest = self._count - len(self._pictures)
-        mirrored = np.pad(np.arange(len(self._pictures)), _REACH, "reflect")
-        around = mirrored[first - oldest : end - oldest + 2 * _REACH]
+        mirrored = np.pad(np.arange(len(self._pictures)), REACH, "reflect")
+        around = mirrored[first - oldest : end - oldest + 2 * REACH]
         judged = network.trained()(measures.measure(np.stack(self._pictures)[around]))
         self._mirrored = dict(enumerate(judged, first))
 

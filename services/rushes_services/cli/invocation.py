@@ -30,6 +30,9 @@ class Need(Enum):
     WORK = auto()  # the model, and the pipeline, for which commands take turns
 
 
+_WARMED_UP = {Need.SEARCH: ("mapper", "api")}  # so that the model loads while the index is opened
+
+
 @dataclass(frozen=True)
 class Session:
     client: "Client"
@@ -121,8 +124,8 @@ class Invocation:
         if need is Need.WORK:
             app.reserve.fill()
         host, finished = Host(app, SERVICES, public=False), False
-        if need is Need.SEARCH:  # Its model loads while the index is opened.
-            host.warm_up_meanwhile("mapper")
+        for name in _WARMED_UP.get(need, ()):
+            host.warm_up_meanwhile(name)
         try:
             host.start(work=need is Need.WORK, recover=need is Need.WORK)
             if need is Need.SEARCH:  # A process may have been killed just after it saved a correction.

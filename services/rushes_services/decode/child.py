@@ -8,10 +8,12 @@ from contextlib import AbstractContextManager
 import cv2
 
 from rushes.errors import BadMediaError
+from rushes.media import playable
 from rushes.media.channels import audible_tracks
 from rushes.media.cutting import write_clip
 from rushes.media.excerpts import at_rate, frames_covering
-from rushes.media.hardware import SOFTWARE
+from rushes.media.frame import VideoFrame
+from rushes.media.hardware import SOFTWARE, is_on_gpu
 from rushes.media.live.preview import write_preview
 from rushes.media.live.reading import Excerpt, RecordedVideo, open_segments
 from rushes.media.opening import open_recording
@@ -20,14 +22,18 @@ from rushes.media.source import Frame, MediaSource
 from rushes.media.video import Video
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
-from rushes.segment.splitter import split
+from rushes.segment.splitter import Seam, split_with_seams
 from rushes.segment.transitions import BLOCK_FRAMES
 from rushes.store.files import MediaFile
+from rushes.types.ranges import TimeRange
 from rushes_services.decode import protocol
+from rushes_services.pipeline.transcoding import ALWAYS, transcoded
 from rushes_services.platform.child_processes import next_bytes, scratch_file, serve, throttled
 
 _KEYFRAME_SIDE = 640
 _PIECE_BYTES = 2**20
+_SETTLING_SECONDS = 2  # after a part's start, from which its shots are likely to be the true ones
+_MAX_OVERLAP_SECONDS = 60
 _LIVE_BLOCK_FRAMES = 12  # A cut is then known half a second after the frames that decide it.
 
 Send = Callable[[protocol.Event], None]
@@ -45,6 +51,8 @@ def decode(request: protocol.Request, send: Send) -> None:
         elif isinstance(request, protocol.Probe):
             next(media.frames())
             send(protocol.Finished(media.info))
+        elif request.part and isinstance(media, Video):
+            _split_part(media, request, request.part, send)
         else:
             _split(media, request, send)
 
@@ -75,15 +83,66 @@ def _follow(request: protocol.Follow, send: Send) -> None:
 
 
 def _split(media: MediaSource, request: protocol.Split, send: Send) -> None:
-    _send_split(media, _reporting(media, media.frames(), send), request.sampling, BLOCK_FRAMES, send)
+    frames: Iterator[Frame] = media.frames()
+    if isinstance(media, Video) and (reason := _reason_for_proxy(request)):
+        send(protocol.Transcoding(reason))
+        report = throttled(send)
+        frames = transcoded(media, request.file, send, lambda: report(protocol.Progress(media.info, 0)))
+    _send_split(media, _reporting(media, frames, send), request.sampling, BLOCK_FRAMES, send)
+
+
+def _reason_for_proxy(request: protocol.Split) -> str | None:
+    if request.proxies == "none":
+        return None
+    with _open(request.file) as again:
+        assert isinstance(again, Video)
+        return playable.obstacle(again) or (ALWAYS if request.proxies == "all" else None)
+
+
+def _split_part(video: Video, request: protocol.Split, part: TimeRange, send: Send) -> None:
+    """Split from a part's start. Wait once it has sent a whole shot of the next part, at which that can take over."""
+    start, end = part
+    pause_at = end + _MAX_OVERLAP_SECONDS
+
+    def frames() -> Iterator[Frame]:
+        has_paused = False
+        for frame in video.part_from(start):
+            if frame.time > pause_at and not has_paused:
+                next_bytes()
+                has_paused = True
+            yield frame
+
+    def send_and_watch(event: protocol.Event) -> None:
+        nonlocal pause_at
+        send(event)
+        if isinstance(event, Seam) and event.shot.start > end + _SETTLING_SECONDS:
+            pause_at = end
+
+    next(video.frames())  # which sets the clock
+    if video.can_seek:
+        _send_split(video, _reporting(video, frames(), send), request.sampling, BLOCK_FRAMES, send_and_watch)
 
 
 def _send_split(
     media: MediaSource, frames: Iterator[Frame], sampling: tuple[float, int] | None, block: int, send: Send
 ) -> None:
-    for item in split(media, _sampling(frames, *sampling, send) if sampling else frames, block):
-        send(item if isinstance(item, Shot | Cue) else protocol.Keyframe(item.time, _jpeg(item)))
+    frames = map(_left_on_gpu, frames)
+    for item in split_with_seams(media, _sampling(frames, *sampling, send) if sampling else frames, block):
+        if isinstance(item, Shot | Cue):
+            send(item)
+        elif not isinstance(item, Seam):
+            send(protocol.Keyframe(item.time, _jpeg(item)))
+        elif isinstance(media, Video) and not media.has_gaps:  # Another decoder would not know of the gaps.
+            send(item)
     send(protocol.Finished(media.info))
+
+
+def _left_on_gpu(frame: Frame) -> Frame:
+    if not (isinstance(frame, VideoFrame) and is_on_gpu(frame.stored)):
+        return frame
+    from rushes.media import resident  # which imports torch
+
+    return resident.ResidentFrame(frame)
 
 
 def _sampling(frames: Iterator[Frame], rate: float, side: int, send: Send) -> Iterator[Frame]:

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from rushes.media.hardware import SOFTWARE
 from rushes.media.live.reading import Excerpt
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
+from rushes.segment.splitter import Seam
 from rushes.store.files import MediaFile
 from rushes.types.media import MediaInfo
 from rushes.types.ranges import TimeRange
+from rushes_services.pipeline.transcoding import Written
 from rushes_services.platform.child_processes import WantsBytes
 
 
@@ -18,6 +21,8 @@ class Split:
     file: MediaFile
     sampling: tuple[float, int] | None = None  # the rate and the longest side of the samples that are wanted
     decoder: str = SOFTWARE
+    part: TimeRange | None = None  # It starts there, and soon after the end asks with `WantsBytes` whether to go on.
+    proxies: Literal["needed", "all", "none"] = "none"  # of which videos to make one from the same frames
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,13 @@ class Sample:
 
 
 @dataclass(frozen=True)
+class Transcoding:
+    """Says that a proxy will be sent after the last frame, and why one is needed."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
 class Finished:
     info: MediaInfo
 
@@ -94,4 +106,4 @@ class Grey:
 
 
 Request = Split | Excerpts | Cut | Probe | Follow
-Event = Progress | Keyframe | Sample | Shot | Cue | Finished | Grey | WantsBytes | bytes
+Event = Progress | Keyframe | Sample | Shot | Cue | Seam | Transcoding | Written | Finished | Grey | WantsBytes | bytes

@@ -5,30 +5,34 @@ from itertools import pairwise, takewhile
 
 import grpc
 
-from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.errors import BadMediaError, DiskFullError, InvalidArgumentError, NotFoundError
+from rushes.media.hardware import SOFTWARE
 from rushes.media.live.preview import LEAD_SECONDS
 from rushes.media.live.reading import Excerpt
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
+from rushes.store.catalog.records import Lane
 from rushes.store.files import MediaFile
 from rushes.types.media import MediaInfo
 from rushes.v1 import stages_pb2, stages_pb2_grpc, video_pb2
 from rushes_services.decode import protocol
 from rushes_services.decode.following import ShotFollower
+from rushes_services.decode.hardware import HardwareDecoders
+from rushes_services.decode.parts import Decoders, PartedDecoders
 from rushes_services.pipeline import samples
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.live.stored import excerpt, live_run_of
 from rushes_services.pipeline.products import Chunk
+from rushes_services.pipeline.proxies import ProxyFiles
 from rushes_services.pipeline.service import PeriodicTask, Service
-from rushes_services.pipeline.stages import DECODE
+from rushes_services.pipeline.stages import DECODE, PROXY
+from rushes_services.pipeline.transcoding import Written
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
-from rushes_services.platform.child_processes import ChildProcesses
 from rushes_services.wire import messages
 from rushes_services.wire.named_files import named_file
 
-Decoders = ChildProcesses[protocol.Request, protocol.Event]
-
+_CORES_A_DECODER = 2
 _BLANK_WARNING = "Every frame is black or colour bars, so no search for a picture will find it."
 
 
@@ -37,11 +41,18 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         self._app = app
         self._decoders = decoders
         self._live_decoders = live_decoders
+        self._parted = PartedDecoders(decoders, max(app.workers // _CORES_A_DECODER, 1))
+        self._hardware = HardwareDecoders(app.settings.decoder)
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Chunk]]:
         for task in tasks:
-            with self._app.masters.for_task(task.run.video_id) as file:
-                yield from self._split(task, file)
+            with self._app.masters.for_task(task.run.video_id) as file, self._hardware.least_busy() as decoder:
+                sampling = (samples.RATE, samples.SIDE) if samples.are_wanted(self._app, task.run) else None
+                request = protocol.Split(file, sampling, decoder)
+                if decoder == SOFTWARE and self._should_make_proxy(task):
+                    yield from self._split_with_proxy(task, request)
+                else:
+                    yield from self._split(task, request)
             yield Result(task, None)
 
     def DetectShots(self, request: stages_pb2.DetectShotsRequest, _: grpc.ServicerContext) -> Iterator[video_pb2.Shot]:
@@ -107,16 +118,32 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         gaps = tuple(sorted([*recording.gaps, *damaged], key=lambda gap: gap.start))
         return replace(info, gaps=gaps, partial=True, warnings=(warning, *info.warnings))
 
-    def _split(self, task: Task, file: MediaFile) -> Iterator[Result[Chunk]]:
+    def _should_make_proxy(self, task: Task) -> bool:
+        """Return whether to make the proxy from the same frames. That saves work, but the shots then come later.
+
+        So it is not done for a fresh video that has the machine to itself, or while there are decoders to spare.
+        """
+        others = self._parted.busy
+        is_one_of_many = task.run.lane is Lane.BACKFILL or others > 0
+        is_wanted = PROXY.name in task.run.folders and PROXY.name not in task.done
+        return is_wanted and is_one_of_many and others + 1 >= self._parted.count
+
+    def _split_with_proxy(self, task: Task, request: protocol.Split) -> Iterator[Result[Chunk]]:
+        """If the proxy may be what fails, go again without. The proxy stage then tries it, and takes the blame."""
+        try:
+            yield from self._split(task, replace(request, proxies=self._app.settings.proxies))
+        except (BadMediaError, DiskFullError, RuntimeError):
+            yield from self._split(task, request)
+
+    def _split(self, task: Task, request: protocol.Split) -> Iterator[Result[Chunk]]:
         runs, length = self._app.catalog.runs, task.run.recipe.chunk_seconds
         chunks_done = runs.chunks_done(task.run, DECODE.name)  # by an attempt that was cut short
         number, keyframes = 0, list[float]()
         shots: list[Shot] = []
         cues: list[Cue] = []
-        sampling = (samples.RATE, samples.SIDE) if samples.are_wanted(self._app, task.run) else None
         sample_writer = samples.Writer(self._app.blobs, task.run)
-        request = protocol.Split(file, sampling, self._app.settings.decoder)
-        with closing(self._decoders.run(request, task.checkpoint)) as events:
+        proxy, proxy_reason = ProxyFiles(self._app.blobs, task), ""
+        with closing(self._parted.split(request, task.checkpoint)) as events:
             for event in events:
                 match event:
                     case protocol.Progress(info, time):
@@ -132,8 +159,14 @@ class Decode(stages_pb2_grpc.DecodeServicer):
                         shots.append(event)
                     case Cue():
                         cues.append(event)
+                    case protocol.Transcoding():
+                        proxy_reason = event.reason
+                    case Written():
+                        proxy.store(event, events)
                     case protocol.Finished(info):
                         sample_writer.finish()
+                        if proxy_reason:
+                            proxy.leave_note(proxy_reason)
                         info = self._with_dropouts(task, info)
                         warnings = info.warnings if keyframes else (*info.warnings, _BLANK_WARNING)
                         info = replace(info.with_keyframes(keyframes), warnings=warnings)
@@ -145,7 +178,10 @@ class Decode(stages_pb2_grpc.DecodeServicer):
 
 
 def build(app: AppContext) -> Service:
-    decoders, live_decoders = Decoders(f"{__package__}.child"), Decoders(f"{__package__}.live_child")
+    decoders = Decoders(f"{__package__}.child", max_idle=app.workers)
+    live_decoders = Decoders(f"{__package__}.live_child")
+    for outcome in ("used", "wasted"):
+        metrics.DECODED_PARTS.labels(outcome)
     decode, follower = Decode(app, decoders, live_decoders), ShotFollower(app, live_decoders)
 
     def close() -> None:

@@ -155,6 +155,11 @@ OPENSEARCH_STATUS = Gauge(
     ["status"],
 )
 OPENSEARCH_NODES = Gauge("rushes_opensearch_nodes", "Data nodes in the OpenSearch cluster.")
+DECODED_PARTS = Counter(
+    "rushes_decoded_parts_total",
+    "Parts of long videos that spare decoders worked on, by `outcome`: used, or wasted for lack of a shared cut.",
+    ["outcome"],
+)
 WORKERS = Gauge("rushes_workers", "Tasks that each stage of this process may have in hand at once, in each lane.")
 GPU_MEMORY = Gauge("rushes_gpu_memory_bytes", "GPU memory that this process holds; 0 on a CPU.")
 QUERY_TIME = Histogram(

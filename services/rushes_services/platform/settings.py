@@ -252,7 +252,7 @@ class Settings(BaseSettings):
     sound_model: Annotated[str, AfterValidator(canonical)] = sound_encoder.DEFAULT_MODEL
     passage_model: Annotated[str, AfterValidator(canonical)] = meaning.DEFAULT_MODEL
     device: Device = Device.AUTO
-    decoder: Literal["cpu", "cuda", "videotoolbox"] = "cpu"
+    decoder: Literal["cpu", "cuda", "cuda-resident", "videotoolbox"] = "cpu"
     workers: int | None = Field(default=None, ge=1, le=1024)  # None is as many as the machine has room for.
     chunk_seconds: float = Field(default=120, ge=1)
     proxies: Literal["needed", "all", "none"] = "needed"

@@ -2,19 +2,13 @@
 
 import os
 from collections.abc import Callable
-from typing import BinaryIO
 
 from rushes.media import playable
-from rushes.media.channels import audible_tracks
 from rushes.media.opening import open_recording
-from rushes.media.proxy import copy_sound, write_proxy
 from rushes.media.video import Video
-from rushes.types.formats import SoundTrack
-from rushes_services.platform.child_processes import scratch_file, serve, throttled
-from rushes_services.proxy.protocol import Event, Progress, Request, Verdict, Written
-
-_PIECE_BYTES = 2**22
-_MAX_SECONDS = 7 * 86400
+from rushes_services.pipeline.transcoding import transcoded
+from rushes_services.platform.child_processes import serve, throttled
+from rushes_services.proxy.protocol import Event, Progress, Request, Verdict
 
 
 def answer(request: Request, send: Callable[[Event], None]) -> None:
@@ -31,24 +25,8 @@ def answer(request: Request, send: Callable[[Event], None]) -> None:
 
 def _transcode(video: Video, request: Request, send: Callable[[Event], None]) -> None:
     report = throttled(send)
-    with open_recording(request.file) as again:
-        assert isinstance(again, Video)
-        tracks = audible_tracks(again, _MAX_SECONDS, on_second=lambda _: report(Progress(0)))
-    with scratch_file() as proxy:
-        write_proxy(video, proxy, lambda reached: report(Progress(reached)), tracks)
-        _send_file(proxy, tracks[0] if tracks else None, send)
-        for number, track in enumerate(tracks[1:], 1):
-            with scratch_file() as sound:
-                copy_sound(proxy, number, sound)
-                _send_file(sound, track, send)
-
-
-def _send_file(file: BinaryIO, track: SoundTrack | None, send: Callable[[Event], None]) -> None:
-    send(Written(file.seek(0, os.SEEK_END), track))
-    file.seek(0)
-    while piece := file.read(_PIECE_BYTES):
-        send(piece)
-    send(b"")
+    for frame in transcoded(video, request.file, send, lambda: report(Progress(0))):
+        report(Progress(frame.time))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from rushes.store.files import MediaFile
-from rushes.types.formats import SoundTrack
+from rushes_services.pipeline.transcoding import Written
 
 
 @dataclass(frozen=True)
@@ -23,17 +23,6 @@ class Verdict:
 @dataclass(frozen=True)
 class Progress:
     time: float
-
-
-@dataclass(frozen=True)
-class Written:
-    """Announces a finished file: first the proxy, and then one for each further track. Its bytes follow, in pieces.
-
-    An empty piece ends them.
-    """
-
-    size: int
-    track: SoundTrack | None  # that it plays
 
 
 Event = Verdict | Progress | Written | bytes

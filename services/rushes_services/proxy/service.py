@@ -1,6 +1,5 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from itertools import takewhile
 
 import grpc
 
@@ -10,13 +9,15 @@ from rushes.store.files import MediaFile
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
-from rushes_services.pipeline.products import Playback, ProxySound
+from rushes_services.pipeline.products import Playback
+from rushes_services.pipeline.proxies import ProxyFiles
 from rushes_services.pipeline.service import Service
 from rushes_services.pipeline.stages import DECODE, PROXY
+from rushes_services.pipeline.transcoding import ALWAYS, Written
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
 from rushes_services.platform.child_processes import ChildProcesses
-from rushes_services.proxy.protocol import Event, Progress, Request, Verdict, Written
+from rushes_services.proxy.protocol import Event, Progress, Request, Verdict
 from rushes_services.wire.named_files import named_file
 
 
@@ -27,7 +28,7 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Playback]]:
         for task in tasks:
-            playback = self._inherit(task)
+            playback = self._made_by_decode(task) or self._inherit(task)
             if playback is None:
                 with self._app.masters.for_task(task.run.video_id) as file:
                     playback = self._make_playable(task, file)
@@ -39,6 +40,12 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
         with named_file(self._app, request.uri) as file:
             verdict = self._inspect(file, lambda: None)
         return stages_pb2.CheckPlaybackResponse(media_type=verdict.media_type, obstacle=verdict.obstacle)
+
+    def _made_by_decode(self, task: Task) -> Playback | None:
+        playback = ProxyFiles(self._app.blobs, task).noted()
+        if playback and task.run.info:
+            metrics.PROXY_SECONDS.inc(task.run.info.duration)
+        return playback
 
     def _inherit(self, task: Task) -> Playback | None:
         """Copy the serving run's proxy, if it has one and the video has not been decoded again since."""
@@ -62,21 +69,19 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
         if verdict.media_type and info.partial:
             reason = "it is damaged"
         elif verdict.media_type and self._app.settings.proxies == "all":
-            reason = "proxies is set to all"
+            reason = ALWAYS
         if not reason:
             return Playback(verdict.media_type)
-        proxy, *others = self._transcode(task, file, info.duration)
-        sounds = [ProxySound(each.track, 0 if each is proxy else each.size) for each in (proxy, *others) if each.track]
-        return Playback("video/mp4", reason, proxy.size, tuple(sounds))
+        return self._transcode(task, file, info.duration).playback(reason)
 
     def _inspect(self, file: MediaFile, checkpoint: Callable[[], None]) -> Verdict:
         (verdict,) = self._children.run(Request(file, transcode=False), checkpoint)
         assert isinstance(verdict, Verdict)
         return verdict
 
-    def _transcode(self, task: Task, file: MediaFile, duration: float) -> list[Written]:
-        """Store the proxy and its further sound tracks, and return what was written."""
-        written: list[Written] = []
+    def _transcode(self, task: Task, file: MediaFile, duration: float) -> ProxyFiles:
+        """Store the proxy and its further sound tracks."""
+        files = ProxyFiles(self._app.blobs, task)
         reached = 0.0
         with closing(self._children.run(Request(file, transcode=True), task.checkpoint)) as events:
             for event in events:
@@ -86,15 +91,12 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
                     if not self._app.catalog.runs.advance(task.run.id, reached / duration):
                         raise NotFoundError("The run is no longer wanted.")
                 elif isinstance(event, Written):
-                    key = task.outputs.sound_key(len(written)) if written else task.outputs.proxy_key
-                    pieces = (piece for piece in takewhile(bool, events) if isinstance(piece, bytes))
-                    self._app.blobs.put_stream(key, pieces, event.size)
-                    written.append(event)
+                    files.store(event, events)
         metrics.PROXY_SECONDS.inc(max(duration - reached, 0))
-        return written
+        return files
 
 
 def build(app: AppContext) -> Service:
-    children = ChildProcesses[Request, Event](f"{__package__}.child")
+    children = ChildProcesses[Request, Event](f"{__package__}.child", max_idle=app.workers)
     proxy = Proxy(app, children)
     return Service(servicers=[proxy], workers={PROXY: proxy}, close=children.close)

@@ -5,8 +5,8 @@ fall together on both, and those of a translation do not, even over the same mus
 """
 
 import numpy as np
+import scipy  # which loads its parts only as they are used
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from rushes.types.arrays import Floats, Samples
 
@@ -23,17 +23,19 @@ def harmonics(samples: Samples, step: int) -> Floats:
     length = _FRAME_STEPS * step
     frames = np.lib.stride_tricks.sliding_window_view(np.pad(samples, (length - step) // 2), length)[::step]
     magnitudes = np.abs(np.fft.rfft(frames * np.hanning(length).astype(np.float32)))[:, _BINS]
-    floor = _FLOOR * maximum_filter1d(magnitudes.max(axis=1), _SPAN_STEPS) + 1e-9
+    floor = _FLOOR * scipy.ndimage.maximum_filter1d(magnitudes.max(axis=1), _SPAN_STEPS) + 1e-9
     levels = np.log(magnitudes + floor[:, None])
-    levels -= uniform_filter1d(levels, _ENVELOPE_BINS, axis=1)
-    return np.asarray(levels - uniform_filter1d(levels, _SPAN_STEPS, axis=0))  # Held notes and hum go too.
+    levels -= scipy.ndimage.uniform_filter1d(levels, _ENVELOPE_BINS, axis=1)
+    return np.asarray(
+        levels - scipy.ndimage.uniform_filter1d(levels, _SPAN_STEPS, axis=0)
+    )  # Held notes and hum go too.
 
 
 def correlation(first: Floats, second: Floats) -> Floats:
     """Return for each step how alike two channels' `harmonics` are around it, at best over a delay of two steps."""
 
     def around(products: Floats) -> Floats:
-        return np.asarray(uniform_filter1d(products.sum(axis=1), _SPAN_STEPS))
+        return np.asarray(scipy.ndimage.uniform_filter1d(products.sum(axis=1), _SPAN_STEPS))
 
     scale = np.sqrt(np.maximum(around(first * first) * around(second * second), 1e-9))
     return np.asarray(
