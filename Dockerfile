@@ -18,17 +18,16 @@ RUN apt-get update \
     && python3 -m venv /opt/rushes
 WORKDIR /source
 COPY pyproject.toml requirements.txt ./
-# Only the GPU's path and timm networks import torch. requirements.txt pins the tools too, so it only constrains.
+# requirements.txt pins the tools too, so it only constrains.
 # Of Resemblyzer only the weights are read, so it comes without what it imports.
 RUN python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' \
-        | grep -v '^resemblyzer' >gpu.txt \
+        | grep -v '^resemblyzer' >cpu.txt \
     && pip install --no-cache-dir --no-deps --constraint requirements.txt resemblyzer \
-    && grep -Ev '^(timm|torch|transformers)\b' gpu.txt >cpu.txt \
     && pip install --no-cache-dir --constraint requirements.txt --requirement cpu.txt
 
 FROM cpu-packages AS gpu-packages
 # Speech needs CUDA 12's cuBLAS, beside the CUDA 13 that torch brings.
-RUN pip install --no-cache-dir --constraint requirements.txt --requirement gpu.txt nvidia-cublas-cu12
+RUN pip install --no-cache-dir --constraint requirements.txt timm torch transformers nvidia-cublas-cu12
 
 # Apart from its dependencies, so that a change to Rushes makes only a small layer.
 FROM cpu-packages AS program

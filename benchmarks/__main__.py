@@ -17,6 +17,7 @@ from benchmarks import (
     faults,
     framing,
     indexing,
+    interfaces,
     links,
     listing,
     live,
@@ -49,8 +50,8 @@ from benchmarks.harness import Bench
 from rushes.features.devices import Device
 from rushes.machine import cores
 
-_ALONE = (indexing.encoder, indexing.job, indexing.television_job, indexing.memory)
-_SEARCH = (searching.quality, absence.no_match, searching.latency, searching.commands, scale.archive_size, load.load)
+_ALONE = (indexing.encoder, indexing.job, indexing.television_job, indexing.many_files, indexing.memory)
+_SEARCH = (searching.quality, absence.no_match, searching.latency, scale.archive_size, load.load)
 _LEARNING = (training.default, training.few, training.archive, agsda.speed, agsda.size, chapter.tables)
 _EVENTS = (events.motion, events.learnt, events.described, events.other_events, events.ranges, events.marks)
 _FINDING = (oxford.detectors, objects.pairs, objects.frames, objects.find_time, objects.reuse, structure.outlines)
@@ -91,6 +92,7 @@ BENCHMARKS = {
         meaning.meaning_fit,
         titles.titles,
         web.web,
+        interfaces.interfaces,
         bins.bins,
         listing.listing,
         national.national_catalog,

@@ -28,7 +28,8 @@ def encoder(device: Device, count: int) -> None:
         if not (checkpoint := find(DEFAULT_MODEL)):  # Random weights of its shape take as long.
             SiglipModel(SiglipConfig()).save_pretrained(folder)
             checkpoint = Checkpoint(Path(folder))
-        images, model = [Image.effect_noise((640, 360), 64).convert("RGB")] * count, ImageEncoder(checkpoint, device)
+        model = ImageEncoder(checkpoint, device, remembered=0)
+    images = [Image.effect_noise((640, 360), 64).convert("RGB") for _ in range(count)]  # Alike ones are encoded once.
     list(model.stream(images[: count // 8]))
     began = time.perf_counter()
     list(model.stream(images))

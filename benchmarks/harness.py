@@ -81,6 +81,10 @@ def rushes(library: Path, *arguments: object) -> Measured:
     return measure(RUSHES, "--data", library, *arguments, "--json")
 
 
+def ffmpeg(*arguments: object) -> None:
+    measure("ffmpeg", "-nostdin", "-y", *arguments)
+
+
 @contextmanager
 def serving(library: Path, *options: str, http: str = "127.0.0.1:0") -> Iterator[Client]:
     command = [str(RUSHES), "--data", str(library), *options, "serve", "--grpc", "127.0.0.1:0", "--http", http]

@@ -4,6 +4,8 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -13,7 +15,9 @@ from PIL import Image
 from benchmarks import plots, programme, television
 from benchmarks.harness import Bench, measure, report, rushes
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch
+from rushes.features.devices import gpus
 from rushes.features.encoders import ImageEncoder
+from rushes.machine import cores
 from rushes.types.arrays import Vectors
 
 _DECODE_ALONE = """
@@ -22,6 +26,7 @@ with av.open(sys.argv[1]) as file:
     file.streams.video[0].thread_type = "AUTO"
     print(sum(1 for _ in file.decode(video=0)))
 """
+_SHOTS_ALONE = "import scenedetect, sys; scenedetect.detect(sys.argv[1], scenedetect.AdaptiveDetector())"
 
 
 def encoder(bench: Bench) -> None:
@@ -97,6 +102,28 @@ def television_job(bench: Bench) -> None:
     )
     report("Rushes", f"{sum(video['duration'] for video in ours.lines):.0f} s of video; {ours.peak_bytes / 1e9:.1f} GB")
     report("speed-up", f"{median(times['the usual script']) / median(times['rushes index']):.2f}x")
+
+
+def many_files(bench: Bench) -> None:
+    """Times real time for a two-minute 1080p file on each core, in the fast profile, with each decoder that is here."""
+    paths = programme.full_hd(bench.data, bench.work, cores())
+    footage_seconds = 120 * len(paths)
+    peers = {
+        "PySceneDetect, shots only": ("-c", _SHOTS_ALONE),
+        "decoding alone": ("-c", _DECODE_ALONE),
+        "the usual script": ("-m", "benchmarks.usual_script"),
+    }
+    for name, program in peers.items():
+        began = time.perf_counter()
+        with ThreadPoolExecutor(len(paths)) as pool:
+            list(pool.map(partial(measure, sys.executable, *program), paths))
+        report(f"{name}, a process for each file", f"{footage_seconds / (time.perf_counter() - began):.1f}")
+    for decoder in ("cpu", "cuda", "cuda-resident") if gpus() else ("cpu",):
+        with bench.library() as library:
+            run = rushes(library, "--set", f"decoder={decoder}", "index", "--profile", "fast", *paths)
+            shots = sum(len(rushes(library, "show", path).lines[0]["shots"]) for path in paths)
+        speed = footage_seconds / run.seconds
+        report(f"Rushes, decoder={decoder}", f"{speed:.1f}; {shots} shots; {run.peak_bytes / 1e9:.1f} GB")
 
 
 def memory(bench: Bench) -> None:

@@ -3,11 +3,15 @@
 import random
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 import av
 import av.filter
+import pysubs2
+
+from benchmarks.captions import captions
+from benchmarks.harness import ffmpeg
 
 _RATE = 25
 _EDITED = ("films/*.webm", "films/*.mp4", "shots/*.mp4")
@@ -49,6 +53,33 @@ def hundred_minutes(data: Path, work: Path) -> Path:
                         packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
                         output.mux(packet)
     return unfinished.rename(path)
+
+
+def three_hours(data: Path, work: Path) -> Path:
+    """Its first two minutes at a quarter of the size, ninety times over, with a subtitle every four seconds."""
+    path, once = work / "programme-180.mp4", work / "programme-2.mp4"
+    if path.exists():
+        return path
+    ffmpeg("-t", 120, "-i", ten_minutes(data, work), "-s", "320x180", "-preset", "veryfast", once)
+    cues = pysubs2.SSAFile()
+    for start, caption in zip(range(0, 3 * 3600 * 1000, 4000), cycle(captions(data, "msvd"))):
+        cues.append(pysubs2.SSAEvent(start, start + 3500, caption.text))
+    cues.save(path.with_suffix(".srt"))
+    ffmpeg("-stream_loop", 89, "-i", once, "-c", "copy", "-f", "mp4", unfinished := path.with_suffix(".part"))
+    return unfinished.rename(path)
+
+
+def full_hd(data: Path, work: Path, count: int) -> list[Path]:
+    """Two-minute pieces of it as 1080p at 8 Mbit a second. Each starts elsewhere and has its own grain."""
+    paths = [work / f"full-hd-{number:02}.mp4" for number in range(count)]
+    for number, path in enumerate(paths):
+        if not path.exists():
+            piece = ("-ss", number * 30 % 480, "-t", 120, "-i", ten_minutes(data, work))
+            filters = f"scale=1920:1080,noise=c0s=2:c0f=t:all_seed={number}"
+            unfinished = path.with_suffix(".part")
+            ffmpeg(*piece, "-vf", filters, "-preset", "veryfast", "-b:v", "8M", "-f", "mp4", unfinished)
+            unfinished.rename(path)
+    return paths
 
 
 def xdcam(data: Path, work: Path) -> Path:

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 
 from benchmarks.captions import Caption, first_captions, library_of_all_clips
-from benchmarks.harness import RUSHES, Bench, measure, report, rushes, serving, spread, timed
+from benchmarks.harness import Bench, report, rushes, serving, spread, timed
 from benchmarks.plain_encoder import plain_similarities
 
 
@@ -41,21 +40,6 @@ def latency(bench: Bench) -> None:
         report("Rushes, encoding and search", spread(timed(client.search, texts)[3:]))
     plain = PlainTexts()
     report("transformers, encoding alone", spread(timed(lambda text: plain.encode([text]), texts)[3:]))
-
-
-def commands(bench: Bench) -> None:
-    """Seconds from starting a command until it ends."""
-
-    def seconds(*arguments: str) -> str:
-        runs = (measure(RUSHES, "--data", library, *arguments) for _ in range(bench.rounds + 2))
-        return f"{median(run.seconds for run in runs):.2f} s"
-
-    library = bench.indexed("msrvtt200")
-    report("rushes --help", seconds("--help"))
-    report("rushes search, with no server", seconds("search", "a band on stage"))
-    with serving(library) as client:
-        client.search("a picture")
-        report("rushes search, beside a server", seconds("search", "a band on stage"))
 
 
 def _recall(bench: Bench, library: Path, captions: Sequence[Caption], *options: str) -> float:

@@ -93,7 +93,9 @@ def main(paths: Sequence[Path], speech: bool) -> None:
     if speech:
         whisper = pipeline("automatic-speech-recognition", ON_CPU, dtype=torch.float32)
         for path in paths:
-            words += len(whisper(_sound(path), return_timestamps=True)["text"].split())
+            # Its default of five beams would make this baseline take twice as long.
+            heard = whisper(_sound(path), return_timestamps=True, generate_kwargs={"num_beams": 1})
+            words += len(heard["text"].split())
     print(shots, words)
 
 

@@ -86,8 +86,8 @@ def web(bench: Bench) -> None:
 
 
 @contextmanager
-def browsing(library: Path) -> Iterator[tuple[Client, Page]]:
+def browsing(library: Path, *options: str) -> Iterator[tuple[Client, Page]]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         http = f"127.0.0.1:{probe.getsockname()[1]}"
-    with serving(library, http=http) as client, sync_playwright() as playwright:
+    with serving(library, *options, http=http) as client, sync_playwright() as playwright:
         yield client, chromium(playwright).new_page(base_url=f"http://{http}", viewport={"width": 1440, "height": 900})

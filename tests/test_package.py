@@ -6,8 +6,10 @@ import re
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from pathlib import Path
 
+from rushes_services.host.folder import DataFolder
 from tests.footage import BUNNY
 from tests.programs import environment
 
@@ -15,14 +17,21 @@ ROOT = Path(__file__).parents[1]
 UV = Path(sys.executable).with_name("uv")
 
 
-def test_the_wheel_alone_indexes_and_searches(tmp_path, checkpoint):
-    subprocess.run([UV, "build", "--quiet", "--out-dir", tmp_path, ROOT], check=True)  # by way of the sdist
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
-    install = [UV, "pip", "install", "--quiet", "--no-deps", "--python", tmp_path / "env/bin/python"]
-    subprocess.run([*install, *tmp_path.glob("*.whl")], check=True)
-    # The dependencies are borrowed. A folder added this way has its own .pth files ignored, so the checkout is not.
-    (site,) = tmp_path.glob("env/lib/*/site-packages")
+def installed(project, folder):
+    """Build a project's wheel and install it in `folder`/env, where the dependencies are borrowed and torch is not."""
+    subprocess.run([UV, "build", "--quiet", "--out-dir", folder, project], check=True)  # by way of the sdist
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "env"], check=True)
+    install = [UV, "pip", "install", "--quiet", "--no-deps", "--python", folder / "env/bin/python"]
+    subprocess.run([*install, *folder.glob("*.whl")], check=True)
+    # A folder added this way has its own .pth files ignored, so the checkout is not borrowed.
+    (site,) = folder.glob("env/lib/*/site-packages")
     (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    for absent in ("timm", "torch", "transformers"):
+        (site / f"{absent}.py").write_text("raise ModuleNotFoundError")
+
+
+def test_the_wheel_alone_indexes_and_searches_with_no_torch(tmp_path, checkpoint):
+    installed(ROOT, tmp_path)
 
     def rushes(*arguments):
         command = [tmp_path / "env/bin/rushes", "--data", "data", *arguments, "--json"]
@@ -30,6 +39,33 @@ def test_the_wheel_alone_indexes_and_searches(tmp_path, checkpoint):
 
     assert rushes("index", BUNNY)["state"] == "ready"
     assert rushes("search", "a cartoon rabbit")["path"] == str(BUNNY)
+
+
+_CLIENTS_PROGRAM = """
+import json, sys
+from importlib.metadata import packages_distributions
+from rushes import Client
+with Client(sys.argv[1], token=sys.argv[2]) as rushes:
+    rushes.wait(rushes.upload(sys.argv[3], profile="fast").video.id)
+    path = next(iter(rushes.search("a cartoon rabbit"))).path
+print(json.dumps([path, sorted({name.partition(".")[0] for name in sys.modules} & set(packages_distributions()))]))
+"""
+
+
+def test_the_clients_wheel_uploads_and_searches_with_little_but_grpc(tmp_path, scratch_server, owner):
+    installed(ROOT / "libs", tmp_path)
+    door = DataFolder(scratch_server.data).server()
+    command = [tmp_path / "env/bin/python", "-c", _CLIENTS_PROGRAM, door.address, door.token, BUNNY]
+    path, imported = json.loads(subprocess.check_output(command, cwd=tmp_path))
+    assert path == str(BUNNY)
+    others = [name for name in imported if not name.startswith("grpc")]
+    assert others == ["google", "obstore", "rushes", "typing_extensions"]
+
+
+def test_the_clients_distribution_has_the_version_and_the_requirements_of_the_whole():
+    whole, client = (tomllib.loads((one / "pyproject.toml").read_text())["project"] for one in (ROOT, ROOT / "libs"))
+    assert client["version"] == whole["version"]
+    assert set(client["dependencies"]) <= set(whole["dependencies"])
 
 
 def test_the_requirements_pin_everything_name_no_address_and_bring_one_opencv():

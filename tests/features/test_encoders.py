@@ -92,3 +92,15 @@ def test_a_missing_or_damaged_model_says_what_to_do(checkpoint, tmp_path):
     (tmp_path / "model.safetensors").write_bytes(b"cut short")
     with pytest.raises(ModelError, match=r"damaged.*download it again"):
         ImageEncoder(Checkpoint(tmp_path))
+
+
+def test_a_picture_that_comes_again_is_not_encoded_again(checkpoint, monkeypatch):
+    encoder, encoded = ImageEncoder(checkpoint, remembered=2), []
+    tower = encoder._tower
+    monkeypatch.setattr(encoder, "_tower", lambda batch: encoded.append(len(batch)) or tower(batch))
+    first, second, first_again = encoder.stream([IMAGES[0], IMAGES[1], IMAGES[0].copy()])
+    assert (sum(encoded), first.tolist()) == (2, first_again.tolist())
+    assert first @ second < 0.9
+    for image in (IMAGES[2], IMAGES[1], IMAGES[0]):  # By its turn, the last has been forgotten.
+        list(encoder.stream([image]))
+    assert sum(encoded) == 4

@@ -74,7 +74,9 @@ def needing_torch() -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise InvalidArgumentError("A timm network needs torch, which only the GPU image has.") from error
+        raise InvalidArgumentError(
+            "A timm network needs torch. Install the extra torch, or use the GPU image."
+        ) from error
 
 
 def features_of(stage: str) -> tuple[Feature, ...]:

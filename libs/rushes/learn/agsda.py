@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import Any, Self
 
@@ -97,16 +98,16 @@ class AGSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _targets(self, X: Array, problems: Floats, random: np.random.RandomState) -> Floats:
         """Return each sample's target. A problem is a column of class numbers; a small one leaves directions empty."""
         directions = int(np.nanmax(problems, initial=1) + 1) * self.subclasses - 1
-        targets = np.zeros((*problems.shape, directions), to_host(X[0, :]).dtype)
+        targets = np.zeros((*problems.T.shape, directions), to_host(X[0, :]).dtype)
         points = to_host(X) if self.subclasses > 1 else None
-        for column, problem in enumerate(problems.T):
+        for column, problem in enumerate(np.ascontiguousarray(problems.T)):
             known = np.flatnonzero(~np.isnan(problem))
             classes = parts = problem[known].astype(np.intp)
             if len(known) and np.ptp(classes):
                 if points is not None:
                     parts = subclasses.split(points[known], classes, self.subclasses, random.randint(2**31))
-                targets[known, column, : parts.max()] = subclasses.targets(classes, parts)
-        return targets.reshape(len(problems), -1)
+                targets[column, known, : parts.max()] = subclasses.targets(classes, parts)
+        return np.ascontiguousarray(targets.swapaxes(0, 1)).reshape(len(problems), -1)
 
     def _solve(
         self, X: Array, centre: Array, known: Array, groups: Indices, random: np.random.RandomState
@@ -116,10 +117,11 @@ class AGSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         weights, held_out = np.zeros_like(self.targets_), np.zeros_like(self.targets_)
         for rows, columns in _training_sets(known, self.targets_.shape[1] // known.shape[1]):
             ridge = self._factorise(X if len(rows) == len(known) else take(X, rows), gamma, random)
-            targets = like(X, self.targets_[np.ix_(rows, columns)])
+            cells = partial(_cells, columns=columns, width=weights.shape[1])
+            targets = like(X, self.targets_[cells(rows)])
             duals, support_weights = ridge.solve(targets)
-            weights[np.ix_(rows[ridge.support], columns)] = to_host(support_weights)
-            held_out[np.ix_(rows, columns)] = to_host(targets - ridge.errors_left_out(duals, groups[rows]))
+            weights[cells(rows[ridge.support])] = to_host(support_weights)
+            held_out[cells(rows)] = to_host(targets - ridge.errors_left_out(duals, groups[rows]))
         support = np.flatnonzero(weights.any(axis=1))
         bias = like(X, np.zeros(weights.shape[1]))
         machine = KernelMachine(centre, like(X, weights[support]), bias, take(X, support), gamma)
@@ -144,6 +146,11 @@ class AGSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
         choices = [(self.ridge * more, self.width * wider) for more, wider in product(_RIDGES, _WIDTHS)]
         return max(choices, key=held_out_map)
+
+
+def _cells(rows: Indices, columns: Indices, width: int) -> tuple[Indices, ...]:
+    """Return the index of these cells of a matrix. Whole rows are copied many times as fast as single cells."""
+    return (rows,) if len(columns) == width else np.ix_(rows, columns)
 
 
 def _training_sets(known: Array, directions: int) -> Iterator[tuple[Indices, Indices]]:

@@ -62,7 +62,7 @@ class AGSDAClassifier(BaseClassifier):
         self.ridge_, self.width_ = agsda.ridge_, agsda.width_
         Z = _by_folds(agsda, X, Y, groups) if self.folds else agsda.held_out_
         scale, shift = standardise(Z)
-        machine, Z = agsda.machine_.then(scale, shift), (Z * scale + shift).astype(Z.dtype)
+        machine, Z = agsda.machine_.then(scale, shift), Z * scale.astype(Z.dtype) + shift.astype(Z.dtype)
         if self.head is not None:
             head = clone(self.head).fit(Z, Y, groups)
             linear = head.machine_

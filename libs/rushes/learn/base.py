@@ -80,9 +80,9 @@ class BaseClassifier(MultiLabelClassifier):
                 f"Columns {lacking} lack positives or negatives, so nothing is learnt for them.", stacklevel=3
             )
         machine, held_out = self._learn(X, Y, groups)
-        slope, offset = platt(held_out, Y)
+        slope, offset = platt(held_out, Y, beside=machine.bias)
         self.machine_ = machine.then(slope, offset)
-        self.held_out_ = (held_out * slope + offset).astype(held_out.dtype)
+        self.held_out_ = held_out * slope.astype(held_out.dtype) + offset.astype(held_out.dtype)
 
     def _log_odds(self, X: Array) -> Array:
         return self.machine_(X)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rushes.learn.arrays import Array, like
 from rushes.learn.newton import fit_each, logistic
 from rushes.types.arrays import Floats
 
@@ -17,14 +18,21 @@ def standardise(scores: Floats) -> tuple[Floats, Floats]:
 
 def softened(Y: Floats) -> Floats:
     """Return Platt's targets, which keep a few examples that separate perfectly from claiming certainty."""
-    positives, negatives = np.sum(Y == 1, axis=0), np.sum(Y == 0, axis=0)
-    return np.asarray(Y * (positives + 1) / (positives + 2) + (1 - Y) / (negatives + 2), np.float32)
+    positives, negatives = np.count_nonzero(Y == 1, axis=0), np.count_nonzero(Y == 0, axis=0)
+    low, high = 1 / (negatives + 2), (positives + 1) / (positives + 2)
+    return np.asarray(Y * (high - low).astype(np.float32) + low.astype(np.float32), np.float32)
 
 
-def platt(scores: Floats, Y: Floats) -> tuple[Floats, Floats]:
-    """Return a slope and an offset for each column. The slope is positive, so bad luck never inverts a ranking."""
+def platt(scores: Floats, Y: Floats, beside: Array | None = None) -> tuple[Floats, Floats]:
+    """Return a slope and an offset for each column. The slope is positive, so bad luck never inverts a ranking.
+
+    They are fitted on the device of the array `beside`, if there is one.
+    """
     scale, shift = standardise(scores)
     standard = scores * scale.astype(scores.dtype) + shift.astype(scores.dtype)
-    slope, offset = fit_each(standard[..., None], softened(Y), logistic, np.ones((Y.shape[1], 1)), 0.1)
+    targets = softened(Y)
+    if beside is not None:
+        standard, targets = like(beside, standard), like(beside, targets)
+    slope, offset = fit_each(standard[..., None], targets, logistic, np.ones((Y.shape[1], 1)), 0.1)
     slope, scale = np.maximum(slope[:, 0], _MIN_SLOPE), np.where(scale > 0, scale, 1)
     return slope * scale, slope * shift + offset

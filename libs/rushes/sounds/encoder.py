@@ -10,7 +10,7 @@ import numpy as np
 from safetensors import safe_open
 
 from rushes.errors import ModelError
-from rushes.features.cpu.graph import Array, Linear, Node, Rounding
+from rushes.features.cpu.graph import Array, Linear, Node, Rounding, built_once
 from rushes.features.spectrograms import RATE, mel_power
 from rushes.types.arrays import Samples, Vectors
 
@@ -36,20 +36,8 @@ class SoundEncoder:
         config = json.loads((folder / "config.json").read_bytes())
         if (config.get("model_type"), config.get("d_model")) != ("whisper", _MODEL_WIDTH):
             raise ModelError(f"{folder} is not {DEFAULT_MODEL}, which sounds are found with. Leave out sound_model.")
-        with safe_open(folder / "model.safetensors", "numpy") as file:
-            names = [name for name in file.keys() if name.startswith("model.encoder.")]  # noqa: SIM118
-            self._weights = {name.removeprefix("model.encoder."): file.get_tensor(name) for name in names}
-
-        self._graph = graph = Int8Graph(headroom=True)
-        x = self._first_states(graph.input(None, _BANDS))
-        read = []
-        for number in range(max(_READ_LAYERS) + 1):
-            x = self._layer(x, f"layers.{number}")
-            if number in _READ_LAYERS:
-                ones = np.ones(_MODEL_WIDTH, np.float32)
-                read.append(graph.normalise(x, ones, 0 * ones, 1e-5))
-        self._run = graph.compile(graph.op("Concat", *read, axis=2))
-        del self._graph, self._weights  # The session has its own copy of the weights.
+        self._graph, path = Int8Graph(headroom=True), folder / "model.safetensors"
+        self._run = built_once(self._graph, path, "sounds", lambda: self._build(path))
 
     def embed(self, samples: Samples) -> Vectors:
         """Return a vector for each second that has begun, in shape (seconds, WIDTH). Loudness does not matter."""
@@ -58,6 +46,22 @@ class SoundEncoder:
         spectrograms = [_spectrogram(window) for window in windows.reshape(-1, WINDOW_SECONDS * RATE)]
         states = self._run(np.array(spectrograms))
         return np.asarray(states.reshape(-1, _STATES_A_SECOND, WIDTH).mean(axis=1)[:seconds])
+
+    def _build(self, path: Path) -> Node:
+        with safe_open(path, "numpy") as file:
+            names = [name for name in file.keys() if name.startswith("model.encoder.")]  # noqa: SIM118
+            self._weights = {name.removeprefix("model.encoder."): file.get_tensor(name) for name in names}
+
+        graph = self._graph
+        x = self._first_states(graph.input(None, _BANDS))
+        read = []
+        for number in range(max(_READ_LAYERS) + 1):
+            x = self._layer(x, f"layers.{number}")
+            if number in _READ_LAYERS:
+                ones = np.ones(_MODEL_WIDTH, np.float32)
+                read.append(graph.normalise(x, ones, 0 * ones, 1e-5))
+        del self._weights  # The graph has its own copy.
+        return graph.op("Concat", *read, axis=2)
 
     def _first_states(self, spectrogram: Node) -> Node:
         graph = self._graph

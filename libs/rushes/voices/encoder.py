@@ -7,12 +7,17 @@ loads: its digest is checked, and each array is read from its known place.
 import hashlib
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rushes.errors import ModelError
+from rushes.features.cpu.graph import Node, built_once
 from rushes.features.spectrograms import mel_power
 from rushes.types.arrays import Samples, Vectors
+
+if TYPE_CHECKING:
+    from rushes.features.cpu.int8 import Int8Graph
 
 WIDTH = 256  # of an embedding
 WINDOW_FRAMES = 160  # It was trained on windows of 1.6 s.
@@ -32,21 +37,8 @@ class VoiceEncoder:
     def __init__(self) -> None:
         from rushes.features.cpu.int8 import Int8Graph
 
-        weights = _weights_file()
-        graph = Int8Graph()
-        x = graph.op("Reshape", graph.input(None, _BANDS), np.array([-1, WINDOW_FRAMES, _BANDS]))
-        x = graph.op("Transpose", x, perm=[1, 0, 2])
-        matrices = np.frombuffer(weights, np.float32, 4 * WIDTH * (_BANDS + 5 * WIDTH), _LSTM_WEIGHTS_OFFSET)
-        biases = np.frombuffer(weights, np.float32, 3 * 8 * WIDTH, _LSTM_BIASES_OFFSET)
-        for input_width, bias in zip((_BANDS, WIDTH, WIDTH), biases.reshape(3, 2, 4, WIDTH), strict=True):
-            of_input, of_state, matrices = np.split(matrices, np.cumsum([4 * WIDTH * input_width, 4 * WIDTH**2]))
-            bias_row = bias[:, _ONNX_GATE_ORDER].reshape(1, -1)
-            states = graph.op("LSTM", x, _by_gate(of_input), _by_gate(of_state), bias_row, hidden_size=WIDTH)
-            x = graph.op("Squeeze", states, np.array([1]))
-        last_state = graph.op("Gather", x, np.array([-1]), axis=0)
-        matrix = np.frombuffer(weights, np.float32, WIDTH**2, _LINEAR_WEIGHT_OFFSET).reshape(WIDTH, WIDTH)
-        offset = np.frombuffer(weights, np.float32, WIDTH, _LINEAR_BIAS_OFFSET)
-        self._run = graph.compile(graph.op("Relu", graph.add(graph.op("MatMul", last_state, matrix.T), offset)))
+        graph, file = Int8Graph(), _weights_file()
+        self._run = built_once(graph, file, "voices", lambda: _build(graph, file.read_bytes()))
 
     def embed(self, windows: Vectors) -> Vectors:
         """Embed windows of `spectrogram`, of shape (n, WINDOW_FRAMES, bands). Their loudness does not matter."""
@@ -65,16 +57,33 @@ def spectrogram(samples: Samples) -> Vectors:
     return mel_power(samples, _BANDS)
 
 
+def _build(graph: "Int8Graph", weights: bytes) -> Node:
+    x = graph.op("Reshape", graph.input(None, _BANDS), np.array([-1, WINDOW_FRAMES, _BANDS]))
+    x = graph.op("Transpose", x, perm=[1, 0, 2])
+    matrices = np.frombuffer(weights, np.float32, 4 * WIDTH * (_BANDS + 5 * WIDTH), _LSTM_WEIGHTS_OFFSET)
+    biases = np.frombuffer(weights, np.float32, 3 * 8 * WIDTH, _LSTM_BIASES_OFFSET)
+    for input_width, bias in zip((_BANDS, WIDTH, WIDTH), biases.reshape(3, 2, 4, WIDTH), strict=True):
+        of_input, of_state, matrices = np.split(matrices, np.cumsum([4 * WIDTH * input_width, 4 * WIDTH**2]))
+        bias_row = bias[:, _ONNX_GATE_ORDER].reshape(1, -1)
+        states = graph.op("LSTM", x, _by_gate(of_input), _by_gate(of_state), bias_row, hidden_size=WIDTH)
+        x = graph.op("Squeeze", states, np.array([1]))
+    last_state = graph.op("Gather", x, np.array([-1]), axis=0)
+    matrix = np.frombuffer(weights, np.float32, WIDTH**2, _LINEAR_WEIGHT_OFFSET).reshape(WIDTH, WIDTH)
+    offset = np.frombuffer(weights, np.float32, WIDTH, _LINEAR_BIAS_OFFSET)
+    return graph.op("Relu", graph.add(graph.op("MatMul", last_state, matrix.T), offset))
+
+
 def _by_gate(matrix: Vectors) -> Vectors:
     return matrix.reshape(4, WIDTH, -1)[_ONNX_GATE_ORDER].reshape(1, 4 * WIDTH, -1)
 
 
-def _weights_file() -> bytes:
+def _weights_file() -> Path:
     advice = "Install Rushes again."
     try:
-        weights = Path(str(distribution("resemblyzer").locate_file("resemblyzer/pretrained.pt"))).read_bytes()
+        file = Path(str(distribution("resemblyzer").locate_file("resemblyzer/pretrained.pt")))
+        weights = file.read_bytes()
     except (PackageNotFoundError, OSError) as error:
         raise ModelError(f"The voice encoder, which comes in the package Resemblyzer, is missing. {advice}") from error
     if hashlib.sha256(weights).hexdigest() != _DIGEST:
         raise ModelError(f"The voice encoder in the package Resemblyzer is damaged, or of another version. {advice}")
-    return weights
+    return file

@@ -7,23 +7,26 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from importlib.util import find_spec
 from typing import Literal
 
 from rushes.errors import RushesError, UnavailableError
 from rushes.features import checkpoint
 from rushes.features.devices import Device
 from rushes.features.registry import encoder_spec
+from rushes.machine import cores, memory
 from rushes.store.catalog.records import State
 from rushes.types.search import SearchScope
 from rushes_services.cli.download import other_models
 from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.cli.library import reindex_advice
 from rushes_services.host.folder import DataFolder
+from rushes_services.pipeline.capacity import workers_for
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.model_choice import chosen_model
 from rushes_services.pipeline.outdated import OutdatedStages
 from rushes_services.pipeline.service import Lazy
-from rushes_services.pipeline.stages import STAGES, lanes_of
+from rushes_services.pipeline.stages import SERVICES, STAGES, lanes_of
 from rushes_services.platform.outages import as_outage
 from rushes_services.platform.settings import Settings
 
@@ -125,8 +128,10 @@ def _decoder() -> str:
 def _device(settings: Settings) -> str:
     device = settings.device.resolve()
     if device is not Device.CUDA and settings.device is Device.AUTO and shutil.which("nvidia-smi"):
-        return _Note(f"{device}. An NVIDIA driver is installed, but torch cannot use it; check `nvidia-smi`.")
-    return f"{device}, with {os.cpu_count()} processor threads."
+        advice = "torch cannot use it; check `nvidia-smi`" if find_spec("torch") else "not torch; install rushes[gpu]"
+        return _Note(f"{device}. An NVIDIA driver is installed, but {advice}.")
+    workers = settings.workers or workers_for(SERVICES, cores(), memory())
+    return f"{device}, with {cores()} processor threads and {memory() / 2**30:.0f} GiB, for {workers} videos at once."
 
 
 def _model(settings: Settings) -> str:

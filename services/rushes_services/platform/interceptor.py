@@ -119,7 +119,10 @@ class AuthInterceptor(grpc.ServerInterceptor):
         try:
             admission = _Admission(self._access, method, context)
             # A service calls on behalf of someone who already has a slot.
-            with nullcontext() if admission.admit() is Role.SERVICE else limit.slot():
+            with (
+                nullcontext() if admission.admit() is Role.SERVICE else limit.slot(),
+                metrics.CALL_TIME.labels(method).time(),
+            ):
                 yield admission
         except Exception as error:
             known = error if isinstance(error, RushesError) else as_outage(error)

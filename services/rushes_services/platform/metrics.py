@@ -1,6 +1,6 @@
 """Defines every metric. docs/operations.md says which to watch."""
 
-from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
+from prometheus_client import Counter, Gauge, Histogram, Summary, disable_created_metrics
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
@@ -168,6 +168,7 @@ QUERY_TIME = Histogram(
 CALLS = Counter(
     "rushes_grpc_calls_total", "gRPC calls that were answered, by method and status code.", ["method", "code"]
 )
+CALL_TIME = Summary("rushes_grpc_call_seconds", "Time to answer a gRPC call, or to end its stream.", ["method"])
 
 
 def expect(stage: str, lane: str) -> None:

@@ -4,6 +4,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
@@ -24,7 +25,7 @@ def supported() -> bool:
 class Bfloat16Graph:
     """Builds a graph for OpenVINO. On a processor without bfloat16 it runs in float32."""
 
-    SUFFIX = "xml"
+    SUFFIX: ClassVar[str] = "xml"
 
     def input(self, tokens: int, width: int) -> Node:
         self._input = op.parameter([-1, tokens, width], np.float32)

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import onnxruntime as ort
@@ -20,7 +20,7 @@ _MICROSOFT = "com.microsoft"
 class Int8Graph:
     """Builds a graph for ONNX Runtime. Each item of a batch runs alone, so that no other affects its rounding."""
 
-    SUFFIX = "onnx"
+    SUFFIX: ClassVar[str] = "onnx"
 
     def __init__(self, *, urgent: bool = False, headroom: bool = False) -> None:
         """An `urgent` graph puts several cores on one item. Any other gives each item a core, when that is free.

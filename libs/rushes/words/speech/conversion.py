@@ -1,6 +1,6 @@
 """Rewrites a Whisper checkpoint, as transformers saves it, for CTranslate2.
 
-CTranslate2's own converter is not used: it needs torch and transformers, which the CPU image does not have.
+CTranslate2's own converter is not used: it needs torch and transformers, which a machine with no GPU does not have.
 """
 
 import json

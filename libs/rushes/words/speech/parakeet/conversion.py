@@ -1,7 +1,7 @@
 """Builds Parakeet's three networks as ONNX files, straight from a checkpoint that transformers saved.
 
 The encoder is a Fast Conformer (Rekesh and others, 2023). The predictor and the joint network are those of a
-token-and-duration transducer (Xu and others, 2023). Nothing here needs torch, which the CPU image does not have.
+token-and-duration transducer (Xu and others, 2023). Nothing here needs torch, which only a GPU's machine has.
 """
 
 import json
