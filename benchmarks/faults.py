@@ -28,7 +28,8 @@ T = TypeVar("T")
 
 _UPLOADS = 500
 _TELEVISION_ITEMS = 4  # the smallest
-_CALM_SECONDS, _PAUSE_SECONDS = 10, 18  # A worker that is paused for so long loses its place in its group.
+_UPLOAD_GAP_SECONDS = 0.45  # so that they last until every server has been both killed and paused
+_CALM_SECONDS, _PAUSE_SECONDS = 8, 18  # A worker that is paused for so long loses its place in its group.
 
 
 def soak(bench: Bench) -> None:
@@ -44,7 +45,7 @@ def soak(bench: Bench) -> None:
         cluster = stack.enter_context(deployed(bench, **settings))
         cluster.start("indexer", spare=True).wait_until_serving()
         began, done = time.monotonic(), Counter[str]()
-        working = stack.enter_context(ThreadPoolExecutor(1)).submit(_work, cluster.client, uploads)
+        working = stack.enter_context(ThreadPoolExecutor(1)).submit(_work, cluster.client, uploads, _UPLOAD_GAP_SECONDS)
         for kind, fault in _faults(cluster, opensearch):
             time.sleep(_CALM_SECONDS)
             if working.done():
@@ -69,12 +70,13 @@ def soak(bench: Bench) -> None:
     _compare(expected, outcome)
 
 
-def _work(client: Client, uploads: list[Path]) -> None:
+def _work(client: Client, uploads: list[Path], gap_seconds: float = 0) -> None:
     """Upload everything, and change some videos a moment later, while they are being indexed. Wait for the end."""
     ids: list[str] = []
     for number, path in enumerate(uploads):
         profile = "full" if number % 25 == 0 else "fast"
         ids.append(_insisting(partial(client.upload, path, profile=profile)).video.id)  # type: ignore[arg-type]
+        time.sleep(gap_seconds)
         earlier = number - 2
         if earlier % 5 == 0:
             _insisting(partial(client.update, ids[earlier], Metadata(title=f"Item {earlier}")))

@@ -19,6 +19,7 @@ from benchmarks import programme, television, tour
 from benchmarks.harness import RUSHES, Bench, report, rushes
 from benchmarks.web import browsing
 from rushes_services.cli import program
+from rushes_services.host.folder import DataFolder
 from tests.receivers import SECRET, Receiver
 
 Seconds = dict[str, float]
@@ -75,7 +76,10 @@ def _timed(bench: Bench, kept: Path, video: Path) -> Seconds:
                 seconds[f"page {address}"] = median(_load(page, filled) for _ in range(3))
             page.goto("about:blank")
             tour.take(run)
-            seconds |= _mean_call_times(page.request.get("/metrics").text())
+            owner = DataFolder(library).server()
+            assert owner
+            metrics = page.request.get("/metrics", headers={"Authorization": f"Bearer {owner.token}"})
+            seconds |= _mean_call_times(metrics.text())
     return seconds
 
 

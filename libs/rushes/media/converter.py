@@ -14,6 +14,10 @@ from rushes.media.colour import UNSPECIFIED, is_high_definition
 from rushes.media.geometry import Geometry
 from rushes.media.pyav import fraction
 
+# A proxy's encoder loses far more than exact rounding would keep.
+_SCALING = {"gray": "area:out_range=pc", "yuv420p": "bicubic"}
+_CAREFUL_SCALING = "bicubic+accurate_rnd+full_chroma_int"
+
 
 class FrameConverter:
     """Gives pictures that are progressive, upright and SDR, with square pixels. YUV is BT.709, of limited range."""
@@ -70,8 +74,7 @@ class FrameSampler:
 def _graph(frame: av.VideoFrame, geometry: Geometry, size: tuple[int, int], layout: str) -> Graph:
     inner = _within(geometry.shown, size)
     width, height = inner[::-1] if geometry.transposed else inner
-    flags = "area:out_range=pc" if layout == "gray" else "bicubic+accurate_rnd+full_chroma_int"
-    scale = f"scale={width}:{height}:flags={flags}"
+    scale = f"scale={width}:{height}:flags={_SCALING.get(layout, _CAREFUL_SCALING)}"
     if frame.colorspace == UNSPECIFIED and not frame.format.is_rgb:  # as players guess
         usual = "bt709" if is_high_definition(geometry.width, geometry.height) else "bt601"
         scale += f":in_color_matrix={'bt2020' if frame.color_trc in hdr.TRANSFERS else usual}"

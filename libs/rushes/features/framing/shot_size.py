@@ -7,7 +7,7 @@ After editing one, run `make concept-vectors`, and raise the version of the stag
 from pathlib import Path
 
 import numpy as np
-from scipy.special import softmax
+import scipy  # which loads its parts only as they are used
 
 from rushes.concepts import prompts
 from rushes.concepts.margins import unit
@@ -135,7 +135,7 @@ class ShotSizeClassifier:
         graphic_leads = (keyframes @ self._graphics.T).max(axis=1) - (keyframes @ self._descriptions.T).max(axis=1)
         if graphic_leads.mean() > _MAX_GRAPHIC_LEAD:
             return None
-        by_keyframe = softmax(keyframes @ self._sizes.T - self._penalties, axis=1)
+        by_keyframe = scipy.special.softmax(keyframes @ self._sizes.T - self._penalties, axis=1)
         probabilities = dict(zip(_DESCRIPTIONS, by_keyframe.mean(axis=0).tolist(), strict=True))
         probabilities[ShotSize.WIDE] += probabilities[ShotSize.AERIAL]  # An aerial is a wide shot too.
         for size in (ShotSize.AERIAL, ShotSize.WIDE, ShotSize.MEDIUM, ShotSize.CLOSE_UP):

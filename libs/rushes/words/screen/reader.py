@@ -47,6 +47,8 @@ class TextReader:
             }
         )
         self._ocr(np.zeros((64, 64, 3), np.uint8))  # which loads the detector
+        detector = self._ocr.text_det  # With these as lists, it would scale each picture in double precision.
+        detector.mean, detector.std = np.float32(detector.mean), np.float32(detector.std)
         # The recogniser is run directly, since RapidOCR gives neither its features nor the probabilities of spaces.
         model = onnx.load(f"{models}/PP-OCRv6_rec_small.onnx")
         model.graph.output.append(onnx.helper.make_tensor_value_info(FEATURES, onnx.TensorProto.FLOAT, None))
