@@ -91,6 +91,8 @@ spec:
           env:
             - name: RUSHES_DEVICE
               value: cuda
+            - name: RUSHES_CORES
+              valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
             - name: RUSHES_PEERS_MAPPER
               value: "rushes-mapper.rushes.svc:50051"
             - name: RUSHES_PEERS_DCNN
@@ -374,6 +376,8 @@ spec:
           env:
             - name: RUSHES_DEVICE
               value: cpu
+            - name: RUSHES_CORES
+              valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
             - name: RUSHES_PEERS_MAPPER
               value: "rushes-mapper.rushes.svc:50051"
             - name: RUSHES_PEERS_AGSDA
@@ -522,6 +526,8 @@ spec:
           env:
             - name: RUSHES_DEVICE
               value: cuda
+            - name: RUSHES_CORES
+              valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
             - name: RUSHES_PEERS_MAPPER
               value: "rushes-mapper.rushes.svc:50051"
             - name: RUSHES_CATALOG
@@ -659,6 +665,8 @@ spec:
           env:
             - name: RUSHES_DEVICE
               value: cpu
+            - name: RUSHES_CORES
+              valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
@@ -782,6 +790,8 @@ spec:
           env:
             - name: RUSHES_DEVICE
               value: cpu
+            - name: RUSHES_CORES
+              valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
             - name: RUSHES_PEERS_MAPPER
               value: "rushes-mapper.rushes.svc:50051"
             - name: RUSHES_PEERS_DECODE
@@ -918,6 +928,8 @@ spec:
           env:
             - name: RUSHES_DEVICE
               value: cpu
+            - name: RUSHES_CORES
+              valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
             - name: RUSHES_PEERS_DECODE
               value: "rushes-decode.rushes.svc:50051"
             - name: RUSHES_CATALOG
@@ -1042,6 +1054,8 @@ spec:
           env:
             - name: RUSHES_DEVICE
               value: cpu
+            - name: RUSHES_CORES
+              valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
             - name: RUSHES_PEERS_CASCADE
               value: "rushes-cascade.rushes.svc:50051"
             - name: RUSHES_PEERS_STACKING
@@ -1301,6 +1315,8 @@ spec:
           env:
             - name: RUSHES_DEVICE
               value: cpu
+            - name: RUSHES_CORES
+              valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
             - name: RUSHES_PEERS_DECODE
               value: "rushes-decode.rushes.svc:50051"
             - name: RUSHES_CATALOG
@@ -1423,6 +1439,8 @@ spec:
           env:
             - name: RUSHES_DEVICE
               value: cpu
+            - name: RUSHES_CORES
+              valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
@@ -1664,6 +1682,8 @@ spec:
           env:
             - name: RUSHES_DEVICE
               value: cpu
+            - name: RUSHES_CORES
+              valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
@@ -1794,6 +1814,8 @@ spec:
           env:
             - name: RUSHES_DEVICE
               value: cpu
+            - name: RUSHES_CORES
+              valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
@@ -1919,6 +1941,8 @@ spec:
           env:
             - name: RUSHES_DEVICE
               value: cpu
+            - name: RUSHES_CORES
+              valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
             - name: RUSHES_PEERS_HANDCRAFTED
               value: "rushes-handcrafted.rushes.svc:50051"
             - name: RUSHES_CATALOG

@@ -1,7 +1,7 @@
 """A video that is decoded in parts gives just what it gives when it is decoded whole."""
 
 import random
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import psutil
 import pytest
@@ -43,7 +43,7 @@ def split(decoders, path, count):
     used = DECODED_PARTS.labels("used")._value
     before, pool = used.get(), PartedDecoders(decoders, count, part_seconds=(12, 18))
     events = list(pool.split(protocol.Split(LocalFile(path), (2, 64)), lambda: None))
-    assert pool.busy == 0
+    assert pool.at_work.count == pool.parts.count == 0
     samples = [event for event in events if isinstance(event, protocol.Sample)]
     others = [event for event in events if not isinstance(event, protocol.Sample | protocol.Progress)]
     return (samples, others), used.get() - before
@@ -81,7 +81,26 @@ def test_a_reader_that_stops_leaves_no_decoder_behind(tmp_path):
         next(events)
         eventually(lambda: len(set(psutil.Process().children()) - earlier) == 3)
     pool.decoders.close()
-    assert (set(psutil.Process().children()) - earlier, pool.busy) == (set(), 0)
+    assert (set(psutil.Process().children()) - earlier, pool.at_work.count, pool.parts.count) == (set(), 0, 0)
+
+
+@pytest.mark.slow
+def test_parts_that_wait_are_bounded_over_all_videos_and_back_fill_begins_none_beside_fresh_work(tmp_path):
+    request = protocol.Split(LocalFile(write(tmp_path / "a.mp4", *programme())))
+    with closing(Decoders("rushes_services.decode.child")) as decoders, ExitStack() as stack:
+        fresh = PartedDecoders(decoders, 3, part_seconds=(8, 8))
+        backfill = PartedDecoders(decoders, 3, part_seconds=(8, 8), gives_way_to=fresh)
+
+        def parts_once_stalled(pool, videos):
+            next(stack.enter_context(closing(pool.split(request, lambda: None))))
+            eventually(lambda: pool.at_work.count == videos)
+            return pool.parts.count
+
+        assert [parts_once_stalled(fresh, videos) for videos in (1, 2)] == [2, 3]
+        assert parts_once_stalled(backfill, 1) == 0
+        with backfill.at_work.one_more():
+            stack.close()
+            assert backfill.has_room_for_a_part()
 
 
 def test_videos_go_to_each_gpu_in_turn_and_then_to_the_cores():

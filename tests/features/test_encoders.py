@@ -101,6 +101,6 @@ def test_a_picture_that_comes_again_is_not_encoded_again(checkpoint, monkeypatch
     first, second, first_again = encoder.stream([IMAGES[0], IMAGES[1], IMAGES[0].copy()])
     assert (sum(encoded), first.tolist()) == (2, first_again.tolist())
     assert first @ second < 0.9
-    for image in (IMAGES[2], IMAGES[1], IMAGES[0]):  # By its turn, the last has been forgotten.
-        list(encoder.stream([image]))
-    assert sum(encoded) == 4
+    for number, encoded_so_far in ((0, 2), (2, 3), (0, 3), (1, 4)):  # The one that was seen longest ago is forgotten.
+        list(encoder.stream([IMAGES[number]]))
+        assert sum(encoded) == encoded_so_far

@@ -3,15 +3,18 @@
 import os
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rushes import machine
+from rushes.caching import loaded_once
 from rushes.store.catalog.records import Lane
-from rushes_services.pipeline.capacity import workers_for
+from rushes_services.pipeline.capacity import workers_for, workers_here
 from rushes_services.pipeline.stages import SERVICES
+from rushes_services.platform.settings import Settings
 from rushes_services.platform.work_tracker import WorkTracker
 
 GIB = 2**30
@@ -100,3 +103,16 @@ def test_back_fill_gives_a_fresh_video_four_cores_and_keeps_the_rest(workers, go
     for thread in threads:
         thread.join()
     assert (passed_meanwhile, len(passed)) == (going_on, 4)
+
+
+def test_a_pods_request_bounds_its_cores_and_its_memory_still_counts(monkeypatch):
+    monkeypatch.setattr(machine, "cores", lambda: 16)
+    monkeypatch.setattr(machine, "memory", lambda: 4 * GIB)
+    chosen = [Settings(cores=2), Settings(cores=8), Settings(cores=2, workers=6)]
+    assert [workers_here(settings, ["decode"]) for settings in chosen] == [2, 3, 6]
+
+
+def test_threads_that_need_a_large_table_at_once_build_one():
+    table = loaded_once(lambda: time.sleep(0.05) or object())
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(lambda _: table(), range(4)))) == 1

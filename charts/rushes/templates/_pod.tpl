@@ -95,9 +95,9 @@ envFrom:
 env:
   - name: RUSHES_DEVICE
     value: {{ $pool.device | default (ternary "cuda" "cpu" (gt (int $pool.gpus) 0)) }}
-  {{- if and (has "stage" $entry.is) (dig "resources" "requests" "cpu" "" $entry) (not (hasKey $values.settings "workers")) }}
+  {{- if and (has "stage" $entry.is) (dig "resources" "requests" "cpu" "" $entry) (not (hasKey $values.settings "cores")) }}
   {{- /* With no limit on its processor, a pod would size itself to the whole node. */}}
-  - name: RUSHES_WORKERS
+  - name: RUSHES_CORES
     valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
   {{- end }}
   {{- range $entry.calls }}

@@ -68,7 +68,9 @@ class ImageEncoder:
         if unseen:
             vectors.update(zip(unseen, _unit(self._tower(np.stack(list(unseen.values())))), strict=True))
         with self._lock:
-            self._recent.update(vectors)
+            for digest, vector in vectors.items():
+                self._recent[digest] = vector
+                self._recent.move_to_end(digest)
             while len(self._recent) > self._remembered:
                 self._recent.popitem(last=False)
         return [vectors[square.digest].copy() for square in squares]

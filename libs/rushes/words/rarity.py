@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from itertools import islice
 
+from rushes.caching import loaded_once
 from rushes.text.terms import is_unspaced, term
 
 # Rarity is minus the logarithm, to base 10, of a word's share of all words.
@@ -59,7 +60,7 @@ def _rarities(language: str) -> Mapping[str, float]:
     return _read(language, None)
 
 
-@cache
+@loaded_once
 def _commonest_words() -> Mapping[str, Mapping[str, float]]:
     return {language: _read(language, _WORDS_TO_IDENTIFY) for language in _files()}
 

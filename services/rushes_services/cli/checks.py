@@ -21,7 +21,7 @@ from rushes_services.cli.download import other_models
 from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.cli.library import reindex_advice
 from rushes_services.host.folder import DataFolder
-from rushes_services.pipeline.capacity import workers_for
+from rushes_services.pipeline.capacity import workers_here
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.model_choice import chosen_model
 from rushes_services.pipeline.outdated import OutdatedStages
@@ -130,7 +130,7 @@ def _device(settings: Settings) -> str:
     if device is not Device.CUDA and settings.device is Device.AUTO and shutil.which("nvidia-smi"):
         advice = "torch cannot use it; check `nvidia-smi`" if find_spec("torch") else "not torch; install rushes[gpu]"
         return _Note(f"{device}. An NVIDIA driver is installed, but {advice}.")
-    workers = settings.workers or workers_for(SERVICES, cores(), memory())
+    workers = workers_here(settings, SERVICES)
     return f"{device}, with {cores()} processor threads and {memory() / 2**30:.0f} GiB, for {workers} videos at once."
 
 

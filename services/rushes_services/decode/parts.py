@@ -28,27 +28,44 @@ _MAX_WASTED_PARTS = 2  # in a row, after which no more are begun
 _POLL_SECONDS = 0.25
 
 
-class PartedDecoders:
-    def __init__(self, decoders: Decoders, count: int, part_seconds: tuple[float, float] = PART_SECONDS) -> None:
-        """Parts are begun only while fewer than `count` decoders are at work, on all videos together."""
-        self.decoders, self.count, self.part_seconds = decoders, count, part_seconds
-        self.busy = 0
+class _Tally:
+    def __init__(self) -> None:
+        self.count = 0
         self._lock = threading.Lock()
 
-    def split(self, request: protocol.Split, checkpoint: Checkpoint) -> Events:
-        """Yield what one decoder would, but for the seams. A proxy needs every frame, so then there is only one."""
-        with self.working(), closing(_Relay(self, request, checkpoint)) as relay:
-            yield from relay.events()
-
     @contextmanager
-    def working(self) -> Iterator[None]:
+    def one_more(self) -> Iterator[None]:
         with self._lock:
-            self.busy += 1
+            self.count += 1
         try:
             yield
         finally:
             with self._lock:
-                self.busy -= 1
+                self.count -= 1
+
+
+class PartedDecoders:
+    def __init__(
+        self,
+        decoders: Decoders,
+        count: int,
+        part_seconds: tuple[float, float] = PART_SECONDS,
+        gives_way_to: "PartedDecoders | None" = None,
+    ) -> None:
+        """At most `count` decoders work on all its videos together, unless there are more videos than that."""
+        self.decoders, self.count, self.part_seconds = decoders, count, part_seconds
+        self._gives_way_to = gives_way_to
+        self.at_work = _Tally()
+        self.parts = _Tally()  # Those that wait for their turn count too, since they hold memory.
+
+    def has_room_for_a_part(self) -> bool:
+        is_giving_way = self._gives_way_to is not None and self._gives_way_to.at_work.count > 0
+        return not is_giving_way and max(self.at_work.count, self.parts.count) < self.count
+
+    def split(self, request: protocol.Split, checkpoint: Checkpoint) -> Events:
+        """Yield what one decoder would, but for the seams. A proxy needs every frame, so then there is only one."""
+        with self.at_work.one_more(), closing(_Relay(self, request, checkpoint)) as relay:
+            yield from relay.events()
 
 
 class _Relay:
@@ -88,7 +105,7 @@ class _Relay:
             return
         shortest, longest = self._pool.part_seconds
         length = min(max(duration / self._pool.count, shortest), longest)
-        while self._pool.busy < self._pool.count and len(self._ahead) < self._pool.count:
+        while self._pool.has_room_for_a_part():
             start = self._ahead[-1].span[1] if self._ahead else position + length
             if start + shortest / 2 > duration:
                 return
@@ -118,8 +135,9 @@ class _Part:
         self._events = pool.decoders.run(replace(request, part=span), lambda: self._checkpoint())
         self._held: list[protocol.Event] = []
         self._is_paused = False
-        at_work = ExitStack()
-        at_work.enter_context(pool.working())
+        self._as_a_part, at_work = ExitStack(), ExitStack()
+        self._as_a_part.enter_context(pool.parts.one_more())
+        at_work.enter_context(pool.at_work.one_more())
         self._reader = threading.Thread(target=self._read_ahead, args=[at_work], name="part", daemon=True)
         self._reader.start()
 
@@ -133,6 +151,7 @@ class _Part:
 
     def events_after(self, seam: Seam, checkpoint: Checkpoint) -> Events:
         self._checkpoint = checkpoint
+        self._as_a_part.close()
         place = self._held.index(seam)
         samples = (event for event in self._held[:place] if isinstance(event, protocol.Sample))
         with closing(self._events):
@@ -146,6 +165,7 @@ class _Part:
         self._is_closed = True
         self._reader.join()
         self._events.close()
+        self._as_a_part.close()
 
     def _read_ahead(self, at_work: ExitStack) -> None:
         with at_work:

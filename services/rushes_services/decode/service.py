@@ -41,7 +41,9 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         self._app = app
         self._decoders = decoders
         self._live_decoders = live_decoders
-        self._parted = PartedDecoders(decoders, max(app.workers // _CORES_A_DECODER, 1))
+        count = max(app.workers // _CORES_A_DECODER, 1)
+        self._fresh = PartedDecoders(decoders, count)
+        self._backfill = PartedDecoders(decoders, count, gives_way_to=self._fresh)
         self._hardware = HardwareDecoders(app.settings.decoder)
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Chunk]]:
@@ -118,15 +120,19 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         gaps = tuple(sorted([*recording.gaps, *damaged], key=lambda gap: gap.start))
         return replace(info, gaps=gaps, partial=True, warnings=(warning, *info.warnings))
 
+    def _pool_for(self, task: Task) -> PartedDecoders:
+        return self._backfill if task.run.lane is Lane.BACKFILL else self._fresh
+
     def _should_make_proxy(self, task: Task) -> bool:
         """Return whether to make the proxy from the same frames. That saves work, but the shots then come later.
 
         So it is not done for a fresh video that has the machine to itself, or while there are decoders to spare.
         """
-        others = self._parted.busy
+        pool = self._pool_for(task)
+        others = pool.at_work.count
         is_one_of_many = task.run.lane is Lane.BACKFILL or others > 0
         is_wanted = PROXY.name in task.run.folders and PROXY.name not in task.done
-        return is_wanted and is_one_of_many and others + 1 >= self._parted.count
+        return is_wanted and is_one_of_many and others + 1 >= pool.count
 
     def _split_with_proxy(self, task: Task, request: protocol.Split) -> Iterator[Result[Chunk]]:
         """If the proxy may be what fails, go again without. The proxy stage then tries it, and takes the blame."""
@@ -143,7 +149,7 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         cues: list[Cue] = []
         sample_writer = samples.Writer(self._app.blobs, task.run)
         proxy, proxy_reason = ProxyFiles(self._app.blobs, task), ""
-        with closing(self._parted.split(request, task.checkpoint)) as events:
+        with closing(self._pool_for(task).split(request, task.checkpoint)) as events:
             for event in events:
                 match event:
                     case protocol.Progress(info, time):

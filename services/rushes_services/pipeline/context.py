@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import date, datetime
 
-from rushes import machine
 from rushes.bus import Bus
 from rushes.features.checkpoint import Checkpoint, download, fetch
 from rushes.features.registry import encoder_spec
@@ -26,7 +25,7 @@ from rushes.types.search import SearchScope
 from rushes.words import meaning
 from rushes_services.pipeline import stages
 from rushes_services.pipeline.buses import open_bus
-from rushes_services.pipeline.capacity import workers_for
+from rushes_services.pipeline.capacity import workers_here
 from rushes_services.pipeline.dispatch import Dispatch
 from rushes_services.pipeline.indexes import open_tables
 from rushes_services.pipeline.masters import Masters
@@ -58,7 +57,7 @@ class AppContext:
         self.settings = settings = settings.model_copy(update={"model": chosen_model(settings)})
         self.calibration = encoder_spec(settings.model).calibration
         self.stop = threading.Event()
-        self.workers = settings.workers or workers_for(services, machine.cores(), machine.memory())
+        self.workers = workers_here(settings, services)
         self.work_tracker = WorkTracker(self.stop, self.workers)
         self.outages = Outages(self.stop)
         self.owner_token = secrets.token_hex(24)

@@ -22,14 +22,15 @@ RATE = 2.0  # frames a second
 SIDE = 1280  # pixels
 
 _FRAMES_PER_BLOB = 120
-_MAX_WAITING_SECONDS = 10 * 3600  # of video, which is about 5 GB
+_MAX_WAITING_HOURS, _MAX_WAITING_HOURS_A_WORKER = 10, 2  # of video, at about 0.5 GB each. The larger holds.
 
 Sample = tuple[float, bytes]  # a time, and a JPEG
 
 
 def are_wanted(app: AppContext, run: Run) -> bool:
     """Return whether decode should set frames aside. It should not once it is far ahead of their readers."""
-    return OCR.name in run.folders and app.catalog.runs.seconds_unfinished() < _MAX_WAITING_SECONDS
+    hours = max(_MAX_WAITING_HOURS, _MAX_WAITING_HOURS_A_WORKER * app.workers)
+    return OCR.name in run.folders and app.catalog.runs.seconds_unfinished() < 3600 * hours
 
 
 class Writer:

@@ -253,6 +253,7 @@ class Settings(BaseSettings):
     passage_model: Annotated[str, AfterValidator(canonical)] = meaning.DEFAULT_MODEL
     device: Device = Device.AUTO
     decoder: Literal["cpu", "cuda", "cuda-resident", "videotoolbox"] = "cpu"
+    cores: int | None = Field(default=None, ge=1)  # The most that `workers` is worked out for.
     workers: int | None = Field(default=None, ge=1, le=1024)  # None is as many as the machine has room for.
     chunk_seconds: float = Field(default=120, ge=1)
     proxies: Literal["needed", "all", "none"] = "needed"

@@ -1,7 +1,8 @@
 """Says how common a word is across all of wordfreq's languages, since that of a row of screen text is not known."""
 
 from collections.abc import Mapping
-from functools import cache
+
+from rushes.caching import loaded_once
 
 UNKNOWN_ZIPF = 3.3  # On Zipf's scale, 3 is once in a million words and 6 once in a thousand.
 
@@ -15,7 +16,7 @@ def zipfs(word: str) -> tuple[float, ...]:
     return known + (UNKNOWN_ZIPF,) * (_LANGUAGES - len(known))
 
 
-@cache
+@loaded_once
 def _zipfs_by_word() -> Mapping[str, tuple[float, ...]]:
     import wordfreq  # slow, and a video with no banner never needs it
 

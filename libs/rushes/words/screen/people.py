@@ -2,9 +2,9 @@
 
 import pkgutil
 import re
-from functools import cache
 from importlib import import_module
 
+from rushes.caching import loaded_once
 from rushes.text.terms import is_unspaced, term
 from rushes.words.screen.frequencies import zipfs
 
@@ -68,7 +68,7 @@ def _is_ordinary(word: str) -> bool:
     return highest > _MAX_NAME_ZIPF or highest - lowest > _MAX_NAME_SPREAD
 
 
-@cache
+@loaded_once
 def _names(kind: str) -> frozenset[str]:
     """Return the `first_names` or the `last_names` of every country that Faker knows, as terms."""
     import_module("faker")  # The whole goes first, or two threads may each wait for the other's import.

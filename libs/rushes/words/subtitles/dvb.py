@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import pairwise
 
 import av
@@ -10,6 +9,7 @@ import numpy as np
 from av.subtitles.codeccontext import SubtitleCodecContext
 from av.subtitles.subtitle import BitmapSubtitle
 
+from rushes.caching import loaded_once
 from rushes.types.arrays import Pixels
 from rushes.words.screen.reader import TextReader
 from rushes.words.screen.scripts import with_lookalikes_respelt
@@ -135,6 +135,6 @@ def _rows(bands: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return list(rows.values())
 
 
-@cache
+@loaded_once
 def _reader() -> TextReader:
     return TextReader()

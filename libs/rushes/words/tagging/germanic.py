@@ -6,6 +6,7 @@ from typing import Any
 
 import regex
 
+from rushes.caching import loaded_once
 from rushes.text.terms import term
 from rushes.words.lexicon import dictionary_form
 from rushes.words.rarity import rarity
@@ -85,7 +86,7 @@ def _from_tag(tag: str) -> Pos:
     return next((pos for pos, pattern in _TAGS.items() if regex.fullmatch(pattern, tag)), Pos.OTHER)
 
 
-@cache
+@loaded_once
 def _tagger(language: str) -> Any:
     from HanTa.HanoverTagger import HanoverTagger
 
