@@ -46,9 +46,9 @@ def _large_library(bench: Bench, long_video: Path) -> Path:
     library = bench.work / "large-library"
     if not (done := library / "enlarged").exists():
         shutil.copytree(television.library(bench), library, dirs_exist_ok=True)
-        for arguments in ([long_video], [bench.data / "corel" / "images", "--profile", "fast"]):
-            run = rushes(library, "index", *arguments)
-            report(f"indexing {arguments[0].name}", f"{run.seconds:.0f} s, {run.peak_bytes / 1e9:.1f} GB")
+        for path, profile in ((long_video, "full"), (bench.data / "corel" / "images", "fast")):
+            run = rushes(library, "index", path, "--profile", profile)
+            report(f"indexing {path.name}", f"{run.seconds:.0f} s, {run.peak_bytes / 1e9:.1f} GB")
         done.touch()
     return library
 
