@@ -1,6 +1,7 @@
 """Renders the chart, and works out what a container would be given."""
 
 import json
+import math
 import re
 import subprocess
 from functools import cache
@@ -75,6 +76,11 @@ class Release:
             if "value" in variable:
                 expanded = re.sub(r"\$\((\w+)\)", lambda used: variables.get(used[1], used[0]), variable["value"])
                 variables[variable["name"]] = expanded
+                continue
+            if field := variable["valueFrom"].get("resourceFieldRef"):
+                assert field == {"resource": "requests.cpu", "divisor": "1"}
+                request = str(container["resources"]["requests"]["cpu"])
+                variables[variable["name"]] = str(math.ceil(float(request.replace("m", "e-3"))))
                 continue
             wanted = variable["valueFrom"]["secretKeyRef"]
             if wanted["key"] in secrets[wanted["name"]] or not wanted.get("optional"):

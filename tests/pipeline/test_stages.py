@@ -278,7 +278,8 @@ def test_a_video_that_never_served_keeps_its_keyframes_and_its_proxy_through_a_n
 
 
 def test_no_new_run_drops_what_it_cannot_make_again(tmp_path, master, checkpoint):
-    with Rig(tmp_path / "data", **TINY) as rig:
+    # With decoders to spare, the proxy is left to its own stage.
+    with Rig(tmp_path / "data", workers=4, **TINY) as rig:
         video_id = indexed(rig, master)
         before = results(rig, video_id)
         assert (before["found"], bool(before["proxy"])) == (EVERY_WORD, True)
