@@ -18,7 +18,7 @@ folders
 show {video}
 search 'a woman at a lectern'
 search --image {still}
-export {video} --format edl
+export {video} --format otio
 """
 
 _FINDING = """
@@ -28,6 +28,7 @@ search 'a car then a dog within 2 min'
 find {still}
 reuse {video}
 links {video}
+export {other} --format edl
 export {video} --format aaf
 export {video} --format srt
 export {video} --check

@@ -2,9 +2,12 @@
 
 import io
 import shutil
+import threading
 from functools import partial
+from time import sleep
 
 import cv2
+import grpc
 import numpy as np
 import pytest
 from PIL import Image
@@ -12,6 +15,7 @@ from PIL import Image
 from rushes import Box, Filter, Label, View, mark
 from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
 from rushes.v1.detectors_pb2 import DETECTOR_KIND_OBJECT, Job
+from rushes.v1.search_pb2 import FindObjectRequest, FindReuseRequest
 from rushes_services.handcrafted.keypoint_store import KeypointStore
 from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, HANDCRAFTED, INDEXER
 from tests.footage import BUNNY, CAR, dissolve, frames, poster, scene, set_in, write
@@ -179,6 +183,29 @@ def test_reused_footage_is_lined_up_and_another_take_is_passed_over(rig, tmp_pat
     (tmp_path / "copy.mp4").unlink()
     assert list(rig.client.reuse(tmp_path / "source.mp4", on_warning=(warnings := []).append)) == []
     assert "copy.mp4 may hold some of this footage" in warnings[0]
+
+
+@pytest.mark.parametrize("search", ["appearances", "copies"])
+def test_a_search_that_finds_nothing_for_long_ends_when_its_caller_goes(rig, footage, monkeypatch, search):
+    ended = threading.Event()
+
+    def find_nothing_for_a_minute(*_):
+        try:
+            for _step in range(6000):
+                sleep(0.01)
+                yield []
+        finally:
+            ended.set()
+
+    monkeypatch.setattr(f"rushes_services.handcrafted.service.{search}", find_nothing_for_a_minute)
+    stub = rig.client._search
+    if search == "copies":
+        answers = stub.FindReuse(FindReuseRequest(video=str(footage / "gallery.mov")), timeout=2)
+    else:
+        answers = stub.FindObject(FindObjectRequest(views=[view(poster())]), timeout=2)
+    with pytest.raises(grpc.RpcError, match="DEADLINE_EXCEEDED"):
+        list(answers)
+    assert ended.wait(20)
 
 
 def test_a_still_is_lined_up_by_its_start_and_lasts_its_whole_shot_with_no_master(rig, tmp_path):

@@ -103,12 +103,17 @@ def _match_descriptors(template: Template, seen: Keypoints) -> tuple[Indices, In
 
 def _agreement(sources: Floats, targets: Floats, maps: Floats) -> Mask:
     """Return, at [i, j], whether pair j lies roughly where the size and angle of pair i say that it should."""
-    offsets = (sources[None] - sources[:, None]) @ maps.mT
-    miss = np.linalg.norm(offsets - (targets[None] - targets[:, None]), axis=2)
+    offsets = maps @ _differences(sources)
+    miss = np.linalg.norm(offsets - _differences(targets), axis=1)
     flat, scales = maps.reshape(-1, 4), np.sqrt(np.abs(np.linalg.det(maps)))
     alike = flat @ flat.T > 0.75 * np.outer(*[np.linalg.norm(flat, axis=1)] * 2)
     alike &= np.abs(np.log(scales[:, None] / scales)) < 0.5
-    return np.asarray(alike & (miss < 4 + 0.3 * np.linalg.norm(offsets, axis=2)))
+    return np.asarray(alike & (miss < 4 + 0.3 * np.linalg.norm(offsets, axis=1)))
+
+
+def _differences(points: Floats) -> Floats:
+    """Return point j less point i at [i, :, j]. NumPy is three times as slow with x and y on the last axis."""
+    return np.asarray(points.T.copy() - points[:, :, None])
 
 
 def _fit(template: Template, sources: Floats, targets: Floats, rough: Mask) -> tuple[Floats, Mask] | None:

@@ -413,7 +413,7 @@ class HandcraftedServicer:
         raise NotImplementedError('Method not implemented!')
 
     def MatchFootage(self, request, context):
-        """Finds a video's shots in other videos.
+        """Finds a video's shots in other videos. While it works, it sends empty messages.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -105,7 +105,7 @@ class HandcraftedStub:
     MatchObject: _grpc.UnaryStreamMultiCallable[_stages_pb2.MatchObjectRequest, _stages_pb2.Appearance]
     """Finds an object's appearances by the stored keypoints, best first. While it works, it sends empty messages."""
     MatchFootage: _grpc.UnaryStreamMultiCallable[_stages_pb2.MatchFootageRequest, _search_pb2.FindReuseResponse]
-    """Finds a video's shots in other videos."""
+    """Finds a video's shots in other videos. While it works, it sends empty messages."""
 
 class HandcraftedServicer(metaclass=_abc_1.ABCMeta):
     """Describes pictures by their local patterns, with no neural network. Between services only."""
@@ -140,7 +140,7 @@ class HandcraftedServicer(metaclass=_abc_1.ABCMeta):
         request: _stages_pb2.MatchFootageRequest,
         context: _grpc.ServicerContext,
     ) -> _abc.Iterator[_search_pb2.FindReuseResponse]:
-        """Finds a video's shots in other videos."""
+        """Finds a video's shots in other videos. While it works, it sends empty messages."""
 
 def add_HandcraftedServicer_to_server(servicer: HandcraftedServicer, server: _grpc.Server) -> None: ...
 

@@ -1,11 +1,12 @@
 """Embeds what is said and written, so that passages of like meaning lie together, whatever their languages."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
+from rushes.caching import loaded_once
 from rushes.errors import ModelError
 from rushes.types.arrays import Floats
 from rushes.words.bert import Bert
@@ -46,14 +47,15 @@ class PassageEncoder:
                 f"The model in {folder} is damaged ({error}). Delete that folder and download it again."
             ) from error
 
-        @lru_cache(_CACHED_TEXTS)
         def embed_one(text: str) -> Floats:
             mean = bert(tokenizer.sequence(text, _MAX_TOKENS)).mean(axis=0)
             return np.asarray(mean / np.linalg.norm(mean))
 
-        self._embed_one = embed_one
+        # Several stages ask for a video's sentences at the same time. One embeds each, and the others wait for it.
+        self._embedding_of = lru_cache(_CACHED_TEXTS)(lambda text: loaded_once(partial(embed_one, text)))
         self._width = bert.config["hidden_size"]
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Return a unit vector for each text, in shape (n, d)."""
-        return np.array([self._embed_one(text) for text in texts], np.float32).reshape(len(texts), self._width)
+        vectors = [self._embedding_of(text)() for text in texts]
+        return np.array(vectors, np.float32).reshape(len(texts), self._width)

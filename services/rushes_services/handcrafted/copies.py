@@ -34,8 +34,10 @@ _MIN_COPY_SECONDS = 0.5
 Copy = tuple[tuple[float, float], float, SegmentHit]  # our range, a score, and theirs
 
 
-def copies(app: AppContext, index: KeypointIndex, run: Run, scope: SearchScope, unread: set[str]) -> Iterator[Copy]:
-    """Yield the copies in the order of our shots. Raise BadMediaError if our own master cannot be read.
+def copies(
+    app: AppContext, index: KeypointIndex, run: Run, scope: SearchScope, unread: set[str]
+) -> Iterator[list[Copy]]:
+    """Yield the copies of each of our shots in turn. Raise BadMediaError if our own master cannot be read.
 
     Other videos that may hold a copy, but cannot be read to make sure, are added to `unread`.
     """
@@ -60,7 +62,7 @@ def copies(app: AppContext, index: KeypointIndex, run: Run, scope: SearchScope, 
             for pair in _pairs(ours):
                 candidates = list(_candidates(index, others, pair[0], confirmed))
                 confirmed += filter(None, pool.map(partial(_confirmed, app, shot, pair, unread), candidates))
-            yield from _distinct(confirmed)
+            yield list(_distinct(confirmed))
 
 
 def _times(shot: Shot) -> list[float]:

@@ -71,11 +71,13 @@ class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
         scope = SearchScope(frozenset(request.among.ids) if request.HasField("among") else None)
         unread: set[str] = set()
         try:
-            for (start, end), score, copy in copies(self._app, self.index, run, scope, unread):
-                for video in videos.get_many([copy.video_id]):
-                    hit = hits.hit(self._app, video, copy, score)
-                    reuse = search_pb2.Reuse(start=start, end=end, timecode=run.info.timecode.at(start), hit=hit)
-                    yield search_pb2.FindReuseResponse(reuse=reuse)
+            for of_shot in copies(self._app, self.index, run, scope, unread):
+                yield search_pb2.FindReuseResponse()
+                for (start, end), score, copy in of_shot:
+                    for video in videos.get_many([copy.video_id]):
+                        hit = hits.hit(self._app, video, copy, score)
+                        reuse = search_pb2.Reuse(start=start, end=end, timecode=run.info.timecode.at(start), hit=hit)
+                        yield search_pb2.FindReuseResponse(reuse=reuse)
         except BadMediaError as error:
             raise BadMediaError(messages.naming(ours.sources[0].path, error)) from error
         for video in videos.get_many(sorted(unread)):

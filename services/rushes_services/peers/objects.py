@@ -29,10 +29,14 @@ def appearances(
     )
     results = []
     with app.peers.call("handcrafted") as channel:
-        for appearance in stages_pb2_grpc.HandcraftedStub(channel).MatchObject(request, timeout=_TIMEOUT_SECONDS):
-            checkpoint()
-            if appearance.run_id:
-                results.append(appearance)
+        stream = stages_pb2_grpc.HandcraftedStub(channel).MatchObject(request, timeout=_TIMEOUT_SECONDS)
+        try:
+            for appearance in stream:
+                checkpoint()
+                if appearance.run_id:
+                    results.append(appearance)
+        finally:
+            stream.cancel()
     return results
 
 
@@ -41,13 +45,18 @@ def check(app: AppContext, views: Sequence[detectors_pb2.View]) -> None:
     appearances(app, views, (), 0)
 
 
-def reuse(app: AppContext, video_id: str, runs: Collection[str] | None) -> Iterator[search_pb2.FindReuseResponse]:
+def reuse(
+    app: AppContext, video_id: str, runs: Collection[str] | None, checkpoint: Callable[[], None] = lambda: None
+) -> Iterator[search_pb2.FindReuseResponse]:
     """Yield the places at which these runs, or all if `runs` is None, have a video's footage, and any warnings."""
     with app.peers.call("handcrafted") as channel:
         among = None if runs is None else stages_pb2.MatchFootageRequest.Runs(ids=runs)
         request = stages_pb2.MatchFootageRequest(video_id=video_id, among=among)
         stream = stages_pb2_grpc.HandcraftedStub(channel).MatchFootage(request)
         try:
-            yield from stream
+            for answer in stream:
+                checkpoint()
+                if answer.HasField("reuse") or answer.warning:
+                    yield answer
         finally:
             stream.cancel()

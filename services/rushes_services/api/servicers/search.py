@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import cast
 
 from grpc import ServicerContext
@@ -140,7 +141,7 @@ class Search(search_pb2_grpc.SearchServicer):
                 warnings=[*linker.warnings(), *index_warnings(self._app, scope)],
             )
 
-    def FindObject(self, request: pb.FindObjectRequest, _: ServicerContext) -> Iterator[pb.FindObjectResponse]:
+    def FindObject(self, request: pb.FindObjectRequest, context: ServicerContext) -> Iterator[pb.FindObjectResponse]:
         wanted = requests.video_filter(self._app, request.filter)
         limit = limits.page_size(request.limit, 100)
         with metrics.QUERY_TIME.labels("object").time():
@@ -150,6 +151,7 @@ class Search(search_pb2_grpc.SearchServicer):
                 request.views,
                 self._searchable.serving_runs(scope),
                 limit,
+                partial(_check_still_wanted, context),
                 min_duration=scope.min_length,
                 max_duration=scope.max_length,
             )
@@ -159,7 +161,7 @@ class Search(search_pb2_grpc.SearchServicer):
         for hit in hits.hits(self._app, sorted(scored, key=sort_key)[:limit], scope, wanted.folder):
             yield pb.FindObjectResponse(hit=hit)
 
-    def FindReuse(self, request: pb.FindReuseRequest, _: ServicerContext) -> Iterator[pb.FindReuseResponse]:
+    def FindReuse(self, request: pb.FindReuseRequest, context: ServicerContext) -> Iterator[pb.FindReuseResponse]:
         scope = scope_for(self._app)
         video = visible_video(self._app, request.video)
         check_has_media(video)
@@ -167,7 +169,8 @@ class Search(search_pb2_grpc.SearchServicer):
             raise InvalidArgumentError(f"{request.video} is not indexed yet: it is {video.run.state}.")
         for warning in hits.unsearched(self._app, scope):
             yield pb.FindReuseResponse(warning=warning)
-        for found in objects.reuse(self._app, video.id, self._searchable.serving_runs(scope)):
+        runs = self._searchable.serving_runs(scope)
+        for found in objects.reuse(self._app, video.id, runs, partial(_check_still_wanted, context)):
             rights.add_to_hits(self._app, [found.reuse.hit] if found.HasField("reuse") else [], scope)
             yield found
 
@@ -192,3 +195,9 @@ class Search(search_pb2_grpc.SearchServicer):
                 return
             elif self._app.stop.wait(_WATCH_INTERVAL_SECONDS):
                 raise UnavailableError(f"The server is stopping. Watch again, after match {after}.")
+
+
+def _check_still_wanted(context: ServicerContext) -> None:
+    """End a long search whose caller has gone. gRPC would notice only at its next hit, which may be minutes away."""
+    if not context.is_active():
+        raise UnavailableError("The caller has gone.")
