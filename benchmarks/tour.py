@@ -28,8 +28,8 @@ search 'a car then a dog within 2 min'
 find {still}
 reuse {video}
 links {video}
-export {other} --format edl
-export {video} --format aaf
+export {short} --format edl
+export {short} --format aaf
 export {video} --format srt
 export {video} --check
 report --by decade
@@ -150,7 +150,8 @@ def inputs(data: Path, work: Path, video: Path) -> dict[str, Path]:
         '<urn:delft> a skos:Concept; skos:prefLabel "Delft"@en .\n'
     )
     new = min((data / "msvd").rglob("*.mp4"))
-    return {"data": data, "work": work, "video": video, "other": other, "still": still, "new": new}
+    short = media / "tv04.mp4"  # An EDL and an AAF refuse the thousands of shots of a long video.
+    return {"data": data, "work": work, "video": video, "other": other, "short": short, "still": still, "new": new}
 
 
 def take(run: Run) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from rushes.text.terms import spans, term
@@ -14,6 +15,7 @@ FILES = ("config.json", "vocab.txt", "model.safetensors")
 
 _KINDS = {"PER": "person", "ORG": "organisation", "LOC": "place"}
 _MAX_TOKENS = 160  # that are read at once
+_CACHED_TEXTS = 8192  # the sentences of a long programme, which are all asked for again when an editor corrects one
 _MIN_CONFIDENCE = 0.8
 _MIN_CONFIDENCE_OF_LONG_NAME = 0.5  # Three words or more are surely a name, even if it may be of either of two kinds.
 
@@ -37,6 +39,7 @@ class EntityTagger:
         self._labels = [labels[str(number)] for number in range(len(labels))]
         self._tokenizer = BertWordPieceTokenizer(str(folder / "vocab.txt"), lowercase=False)
         self._tokenizer.enable_truncation(_MAX_TOKENS)
+        self._mentions = lru_cache(_CACHED_TEXTS)(self._find_mentions)
 
     def entities(self, text: str, language: str) -> Iterator[tuple[int, Entity]]:
         """Yield each mention of a name, with the character at which it starts. The model cannot read capitals."""
@@ -46,7 +49,7 @@ class EntityTagger:
             if mention.confidence >= least and len(name) > 1 and _is_plausible(name, mention.kind, language):
                 yield mention.start, Entity(name, _KINDS.get(mention.kind, "other"))
 
-    def _mentions(self, text: str) -> list[_Mention]:
+    def _find_mentions(self, text: str) -> list[_Mention]:
         from scipy.special import softmax
 
         mentions: list[_Mention] = []

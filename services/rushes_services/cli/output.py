@@ -2,8 +2,9 @@
 
 import json
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import chain, islice, repeat
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
@@ -18,6 +19,7 @@ from rushes.text import printable
 from rushes.types.rights import Rights
 from rushes.v1 import detectors_pb2, search_pb2, video_pb2
 
+_MAX_WRAPPED_ROWS = 500
 _PLAIN: dict[str, Any] = {"markup": False, "highlight": False, "emoji": False}
 
 results = Console(width=None if sys.stdout.isatty() else 10_000, **_PLAIN)  # A pipe gets whole lines.
@@ -57,14 +59,33 @@ def emit(record: Mapping[str, object]) -> None:
 
 def table(headings: Iterable[str], rows: Iterable[Iterable[object]], console: Console = results) -> None:
     """Print a table. A heading that starts with > is for a column of numbers, which never wraps."""
-    columns = (
+    columns = [
         Column(h.removeprefix(">"), justify="right", no_wrap=True) if h.startswith(">") else Column(h, overflow="fold")
         for h in headings
-    )
+    ]
+    filled = (islice(chain(row, repeat("")), len(columns)) for row in rows)
+    cells = [[cell.copy() if isinstance(cell, Text) else text(cell) for cell in row] for row in filled]
+    if len(cells) > _MAX_WRAPPED_ROWS:
+        _print_long_table(columns, cells, console)
+        return
     shown = Table(*columns, box=SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for row in rows:
-        shown.add_row(*(cell if isinstance(cell, Text) else text(cell) for cell in row))
+    for row in cells:
+        shown.add_row(*row)
     console.print(shown)
+
+
+def _print_long_table(columns: Sequence[Column], rows: Sequence[Sequence[Text]], console: Console) -> None:
+    """Print each row on one line, however long. Rich takes a second to wrap the cells of two thousand rows."""
+    heading = [text(column.header, "bold") for column in columns]
+    widths = [max(cell.cell_len for cell in cells) for cells in zip(heading, *rows, strict=True)]
+
+    def line(row: Sequence[Text]) -> Text:
+        for cell, column, width in zip(row, columns, widths, strict=True):
+            cell.align("right" if column.justify == "right" else "left", width)
+        return Text("   ").join(row)
+
+    first = line(heading)
+    console.print(first, "─" * min(first.cell_len, console.width), *map(line, rows), sep="\n", soft_wrap=True)
 
 
 def clock(seconds: float) -> str:

@@ -2,6 +2,7 @@ import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import lru_cache
 from typing import get_args
 
 import grpc
@@ -39,6 +40,7 @@ from rushes_services.structure.speakers import Speakers
 from rushes_services.wire import outlines
 
 _READERS = 8
+_CACHED_PALETTES = 8192  # those of a long programme, whose outline is made again after each correction
 
 
 class Structure(stages_pb2_grpc.StructureServicer):
@@ -47,6 +49,7 @@ class Structure(stages_pb2_grpc.StructureServicer):
         # Neither model is loaded until a video has words.
         self._tagger = Lazy(lambda: entities.EntityTagger(download(app.settings.entity_model, entities.FILES)))
         self._encoder = app.passage_encoder
+        self._palette = lru_cache(_CACHED_PALETTES)(lambda key: colours(Image.open(io.BytesIO(app.blobs.get(key)))))
 
     def load_model(self) -> None:
         if self._app.settings.entity_model != "none":
@@ -97,7 +100,8 @@ class Structure(stages_pb2_grpc.StructureServicer):
 
     def _storyboard(self, run: Run, checkpoint: Callable[[], None]) -> Storyboard:
         outputs = Outputs(self._app.blobs, run)
-        shots, tags, embeddings, palettes = [], [], [], []
+        shots, tags, embeddings = [], [], []
+        palettes: list[Floats] = []
         with ThreadPoolExecutor(_READERS) as pool:
             for number in sorted(self._app.catalog.runs.chunks_done(run, DECODE.name) - {WHOLE}):
                 checkpoint()
@@ -107,8 +111,7 @@ class Structure(stages_pb2_grpc.StructureServicer):
                         shots.append(shot)
                         tags.append(shot_tags)
                 embeddings += list(outputs.read(DCNN, number))
-                jpegs = pool.map(outputs.read_keyframe, chunk.keyframes)
-                palettes += [colours(Image.open(io.BytesIO(jpeg))) for jpeg in jpegs]
+                palettes += pool.map(self._palette, map(outputs.keyframe_key, chunk.keyframes))
         calibration = encoder_spec(run.recipe.model).calibration.structure
         return Storyboard(shots, np.array(embeddings), np.array(palettes), tags, calibration)
 
