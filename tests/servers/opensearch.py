@@ -17,7 +17,7 @@ from rushes.store.index.opensearch.tables import OpenSearchTables
 from rushes_services.platform.settings import OpenSearch as Defaults
 from tests.programs import eventually
 from tests.servers.kafka import make_certificate
-from tests.servers.processes import TOOLS, Daemon, free_port, tool
+from tests.servers.processes import NOT_AS_ROOT, TOOLS, Daemon, free_port, tool
 from tests.servers.stores import fetch
 
 USER, PASSWORD = "rushes", "a pässword"
@@ -40,8 +40,7 @@ class Node(Daemon):
         config = folder / "config"
         variables = {"OPENSEARCH_PATH_CONF": str(config), "OPENSEARCH_TMPDIR": str(folder), "PATH": os.environ["PATH"]}
         variables["OPENSEARCH_JAVA_HOME"] = str(TOOLS / "opensearch/lib/jvm")
-        user = {"user": "nobody"} if os.geteuid() == 0 else {}  # It will not run as root.
-        super().__init__(folder, env=variables, **user)
+        super().__init__(folder, env=variables)
         self.url, self.transport = f"http://127.0.0.1:{self.port}", free_port()
         shutil.copytree(_HOME / "config", config)
         options = _JAVA_OPTIONS.format(heap=heap, folder=folder) + f"-javaagent:{_HOME}/agent/opensearch-agent.jar\n"
@@ -51,11 +50,11 @@ class Node(Daemon):
         own["cluster.routing.allocation.disk.threshold_enabled"] = False
         own["discovery.seed_hosts"] = [f"127.0.0.1:{self.transport}"]
         (config / "opensearch.yml").write_text(json.dumps(own | settings))
-        for path in (folder, *folder.rglob("*")) if user else ():
+        for path in (folder, *folder.rglob("*")) if NOT_AS_ROOT else ():
             shutil.chown(path, "nobody")
 
     def command(self):
-        return [_HOME / "bin/opensearch"]
+        return [*NOT_AS_ROOT, _HOME / "bin/opensearch"]
 
     def answers(self):
         return fetch(f"{self.url}/_cluster/health?local=true", timeout=5).status == 200

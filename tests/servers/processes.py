@@ -14,6 +14,9 @@ TOOLS = Path(__file__).parents[2] / ".tools"
 
 _given = set()
 
+# Popen's own `user` would fork this process, and gRPC's threads then sometimes crash the child.
+NOT_AS_ROOT = ("setpriv", "--reuid=nobody") if os.geteuid() == 0 else ()
+
 
 def tool(name):
     """A missing server is a failure, never a skip."""

@@ -13,7 +13,7 @@ from urllib.request import ProxyHandler, build_opener
 import psycopg
 
 from rushes.store.s3 import S3Access
-from tests.servers.processes import TOOLS, Daemon, free_port, tool
+from tests.servers.processes import NOT_AS_ROOT, TOOLS, Daemon, free_port, tool
 
 fetch = build_opener(ProxyHandler({})).open
 
@@ -37,9 +37,8 @@ class Postgres(Daemon):
     def __init__(self, *settings):
         self._settings = settings
         # It will not run as root, and another user cannot enter pytest's folders.
-        self.user = {"user": "nobody"} if os.geteuid() == 0 else {}
-        super().__init__(Path(tempfile.mkdtemp(prefix="rushes-postgres-")), **self.user)
-        if self.user:
+        super().__init__(Path(tempfile.mkdtemp(prefix="rushes-postgres-")))
+        if NOT_AS_ROOT:
             shutil.chown(self.folder, "nobody")
         initdb = [
             tool("initdb"),
@@ -50,7 +49,7 @@ class Postgres(Daemon):
             "--no-locale",
             "data",
         ]
-        subprocess.run(initdb, cwd=self.folder, check=True, stdout=subprocess.DEVNULL, **self.user)
+        subprocess.run([*NOT_AS_ROOT, *initdb], cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
 
     def __exit__(self, *_):
         self.stop()
@@ -58,7 +57,8 @@ class Postgres(Daemon):
 
     def command(self):
         settings = ["listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off", *self._settings]
-        return [tool("postgres"), "-D", "data", "-p", str(self.port), *(f"--{setting}" for setting in settings)]
+        options = [f"--{setting}" for setting in settings]
+        return [*NOT_AS_ROOT, tool("postgres"), "-D", "data", "-p", str(self.port), *options]
 
     def answers(self):
         return subprocess.run([tool("pg_isready"), "-q", "-h", "127.0.0.1", "-p", str(self.port)]).returncode == 0
@@ -75,13 +75,13 @@ class PgBouncer(Daemon):
 
     def __init__(self, postgres):
         libraries = os.pathsep.join(map(str, TOOLS.glob("debian/usr/lib/*-linux-gnu")))
-        super().__init__(postgres.folder / "pgbouncer", env={"LD_LIBRARY_PATH": libraries}, **postgres.user)
+        super().__init__(postgres.folder / "pgbouncer", env={"LD_LIBRARY_PATH": libraries})
         self._postgres = postgres
         (self.folder / "users").write_text('"rushes" ""\n')
         (self.folder / "pgbouncer.ini").write_text(_PGBOUNCER.format(postgres_port=postgres.port, port=self.port))
 
     def command(self):
-        return [tool("pgbouncer"), "pgbouncer.ini"]
+        return [*NOT_AS_ROOT, tool("pgbouncer"), "pgbouncer.ini"]
 
     def answers(self):
         socket.create_connection(("127.0.0.1", self.port)).close()
