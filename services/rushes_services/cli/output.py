@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from itertools import chain, islice, repeat
+from itertools import zip_longest
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
@@ -63,7 +63,7 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[object]], console: Co
         Column(h.removeprefix(">"), justify="right", no_wrap=True) if h.startswith(">") else Column(h, overflow="fold")
         for h in headings
     ]
-    filled = (islice(chain(row, repeat("")), len(columns)) for row in rows)
+    filled = ((cell for cell, _ in zip_longest(row, columns, fillvalue="")) for row in rows)
     cells = [[cell.copy() if isinstance(cell, Text) else text(cell) for cell in row] for row in filled]
     if len(cells) > _MAX_WRAPPED_ROWS:
         _print_long_table(columns, cells, console)

@@ -151,7 +151,7 @@ class Search(search_pb2_grpc.SearchServicer):
                 request.views,
                 self._searchable.serving_runs(scope),
                 limit,
-                partial(_check_still_wanted, context),
+                partial(requests.check_still_wanted, context),
                 min_duration=scope.min_length,
                 max_duration=scope.max_length,
             )
@@ -170,7 +170,7 @@ class Search(search_pb2_grpc.SearchServicer):
         for warning in hits.unsearched(self._app, scope):
             yield pb.FindReuseResponse(warning=warning)
         runs = self._searchable.serving_runs(scope)
-        for found in objects.reuse(self._app, video.id, runs, partial(_check_still_wanted, context)):
+        for found in objects.reuse(self._app, video.id, runs, partial(requests.check_still_wanted, context)):
             rights.add_to_hits(self._app, [found.reuse.hit] if found.HasField("reuse") else [], scope)
             yield found
 
@@ -195,9 +195,3 @@ class Search(search_pb2_grpc.SearchServicer):
                 return
             elif self._app.stop.wait(_WATCH_INTERVAL_SECONDS):
                 raise UnavailableError(f"The server is stopping. Watch again, after match {after}.")
-
-
-def _check_still_wanted(context: ServicerContext) -> None:
-    """End a long search whose caller has gone. gRPC would notice only at its next hit, which may be minutes away."""
-    if not context.is_active():
-        raise UnavailableError("The caller has gone.")
