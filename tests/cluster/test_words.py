@@ -11,14 +11,14 @@ def test_speech_banners_and_late_subtitles_in_a_bucket_are_found_and_cut(cluster
     path = write(tmp_path / "a.mp4", pictures, sound=[track(4, at_1="The harbour is closed.")[None]])
     uri = cluster.put_object("media/news/six.mp4", path.read_bytes())
     video = cluster.finished(cluster.client.index(uri).video.id)
-    assert [
-        hit.sources[0] for query in ("emmy noether", '"is closed"') for hit in cluster.client.search(query, limit=1)
-    ] == ["screen", "speech"]
+    assert cluster.client.search("emmy noether", sources=["screen"])[0].sources[0] == "screen"
+    assert cluster.client.search('"is closed"')[0].sources[0] == "speech"
     assert [one.name for one in cluster.client.outline(video.id).chapters[0].entities] == ["Emmy Noether"]
     assert [
         (line.speaker, line.speaker_name) for line in cluster.client.lines(video.id) if line.source == "speech"
     ] == [("Speaker 1", "Emmy Noether")]
     assert eventually(lambda: cluster.client.search(people=["Emmy Noether"], speaking=True, sounds=["speech"]))
+    assert cluster.client.search("emmy noether")[0].sources[0] == "speaker"
     cluster.put_object("media/news/six.de.srt", b"1\n00:00:01,000 --> 00:00:02,000\nDer Hafen ist zu.\n")
     hits = eventually(lambda: cluster.client.search('"der hafen"'))
     with zipfile.ZipFile(io.BytesIO(b"".join(cluster.client.export_clips(hits, "clips")))) as archive:

@@ -29,10 +29,11 @@ class Feed:
             capture.append(self.rig.app, self.id, recording, self.lease, self._stream, self._segments.pop(0))
 
     def play(self, count=None):
-        """Each segment is worked on before the next comes."""
+        """Each segment is worked on before the next comes. The feed never seems to pause, even on a slow machine."""
         for _ in range(count or len(self._segments)):
-            self.send(1)
-            self.rig.drain()
+            with self.rig.clock_stopped():
+                self.send(1)
+                self.rig.drain()
 
     def end(self):
         """Ends it, and lets the stages look at the last of it."""

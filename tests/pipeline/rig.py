@@ -3,6 +3,7 @@
 import importlib
 import random
 import time
+from contextlib import contextmanager
 
 from rushes import Client
 from rushes.connection import Connection
@@ -55,6 +56,7 @@ class Rig:
         data.mkdir(exist_ok=True)
         self.bus = UnrulyBus(seed)
         self.skipped_seconds = 0
+        self._stopped_at = None
         self.app = app = AppContext(
             Settings(data=data, **{"chunk_seconds": 1, "trash_days": 0} | settings), self.bus, self._now
         )
@@ -98,7 +100,16 @@ class Rig:
         return Reconciler(self.app, Audit(self.app, Mender(self.app, self.workers[INDEXER], self.workers[WORDS])))
 
     def _now(self):
-        return time.time() + self.skipped_seconds
+        return (self._stopped_at or time.time()) + self.skipped_seconds
+
+    @contextmanager
+    def clock_stopped(self):
+        """However long the work takes, no time passes on the catalog's clock."""
+        self._stopped_at = time.time()
+        try:
+            yield
+        finally:
+            self._stopped_at = None
 
     def wait(self, seconds):
         """Lets time pass on the catalog's clock, and has blocked stages looked at and taken up."""
