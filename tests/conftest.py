@@ -16,12 +16,18 @@ from PIL import Image
 from rushes import Client, Metadata
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch, find
 from rushes.features.encoders import ImageEncoder, TextEncoder
+from rushes.features.sentences import SentenceEncoder
+from rushes.sounds.encoder import SoundEncoder
 from rushes.store.index.lance.tables import LanceTables
 from rushes.store.s3 import S3Access
+from rushes.voices.encoder import VoiceEncoder
 from rushes.words.entities import EntityTagger
 from rushes.words.meaning import PassageEncoder
+from rushes.words.screen.reader import TextReader
+from rushes.words.speech.transcriber import Transcriber
 from rushes_services.host.folder import DataFolder
 from tests import footage
+from tests.pipeline import spares
 from tests.pipeline.rig import Rig
 from tests.programs import serving
 from tests.servers.kafka import Kafka
@@ -48,7 +54,7 @@ _HUNGRY_GROUPS = ("cluster", "library")
 # These go first, so that the short ones fill in and both processes end together.
 _LONG_GROUPS = ("access", "api", "cli", "cluster", "live", "opensearch", "pipeline", "upgrade", "web")
 _GROUP = pytest.StashKey()
-_RIGS_BETWEEN_COLLECTIONS = 3
+_RIGS_BETWEEN_COLLECTIONS = 10
 
 _shared_servers = []  # the requests of those that run, which last only as long as a group does
 
@@ -65,13 +71,19 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: (_group(item) == "library", _group(item) not in _LONG_GROUPS))
 
 
+def pytest_collection_finish():
+    """Keeps the collector from going through the modules and the tests themselves, again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 def _group(item):
     return item and item.stash[_GROUP]
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_teardown(item, nextitem):
-    """Gives memory back as the tests go on. Each server holds 2 GB of models, and each rig up to 1 GB."""
+    """Gives memory back as the tests go on. Each server holds 2 GB of models, and so do the rigs of a group."""
     try:
         return (yield)
     finally:
@@ -84,6 +96,7 @@ def pytest_runtest_teardown(item, nextitem):
             is_due = True
             for load in _LOADERS.values():
                 load.cache_clear()
+            spares.end_children()
         if is_due:
             Rig.closed = 0
             gc.collect()
@@ -96,6 +109,11 @@ _LOADERS = {  # Each keeps its models for as long as a group lasts.
     "rushes_services.mapper.texts.TextEncoder": cache(TextEncoder),
     "rushes.words.meaning.PassageEncoder": cache(PassageEncoder),
     "rushes.words.entities.EntityTagger": cache(EntityTagger),
+    "rushes.features.sentences.SentenceEncoder": cache(SentenceEncoder),
+    "rushes.sounds.encoder.SoundEncoder": cache(SoundEncoder),
+    "rushes_services.ocr.service.TextReader": cache(TextReader),
+    "rushes_services.speech.service.Transcriber": cache(Transcriber),
+    "rushes_services.speech.voices.VoiceEncoder": cache(VoiceEncoder),
 }
 
 

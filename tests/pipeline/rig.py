@@ -20,6 +20,7 @@ from rushes_services.pipeline.runner import Runner
 from rushes_services.pipeline.stages import INDEXER, SERVICES, WORDS
 from rushes_services.platform.access import Access
 from rushes_services.platform.settings import Settings
+from tests.pipeline import spares
 
 
 class Crash(BaseException):
@@ -50,18 +51,21 @@ class UnrulyBus:
 
 
 class Rig:
-    closed = 0  # how many wait for the garbage collector to free their models
+    closed = 0  # how many wait for the garbage collector to free their memory
 
     def __init__(self, data, seed=None, **settings):
         data.mkdir(exist_ok=True)
         self.bus = UnrulyBus(seed)
         self.skipped_seconds = 0
         self._stopped_at = None
-        self.app = app = AppContext(
-            Settings(data=data, **{"chunk_seconds": 1, "trash_days": 0} | settings), self.bus, self._now
-        )
+        settings = Settings(data=data, **{"chunk_seconds": 1, "trash_days": 0} | settings)
+        if not (settings.catalog or settings.local_catalog.exists()):
+            spares.write_empty_catalog(settings.local_catalog)
+        self.app = app = AppContext(settings, self.bus, self._now)
         app.catalog.database.migrate()
-        self._services = [importlib.import_module(f"rushes_services.{name}.service").build(app) for name in SERVICES]
+        modules = [importlib.import_module(f"rushes_services.{name}.service") for name in SERVICES]
+        with spares.children_handed_on():
+            self._services = [module.build(app) for module in modules]
         self.workers = {stage: worker for service in self._services for stage, worker in service.workers.items()}
         self.followers = {stage: each for service in self._services for stage, each in service.followers.items()}
         access = Access(

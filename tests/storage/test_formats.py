@@ -46,12 +46,14 @@ from rushes_services.pipeline.products import (
     Scores,
     Turns,
 )
+from rushes_services.structure.memo import Answers
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = Path(__file__).with_name("stored")
 
 JSON_FORMATS = {
     "announcement": Announcement,
+    "answers": Answers,
     "backup": Summary,
     "bookmark": Bookmark,
     "change-notes": Notes,

@@ -330,10 +330,3 @@ def test_a_title_does_not_make_a_fact_of_a_question(describe, language, words, s
     (asked,) = describe(said(words + question_mark, language=language, track=TrackName.SUBTITLE)).chapters
     assert stated.title == words
     assert asked.title != words
-
-
-def test_a_text_that_is_read_again_gives_its_names_without_the_model(tagger, monkeypatch):
-    text = "The ferry from Harwich reached Rotterdam at dawn."
-    names = [entity.name for _, entity in tagger.entities(text, "en")]
-    monkeypatch.setattr(tagger, "_tag", None)
-    assert [entity.name for _, entity in tagger.entities(text, "en")] == names == ["Harwich", "Rotterdam"]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 from rushes.text.terms import spans, term
@@ -15,7 +14,6 @@ FILES = ("config.json", "vocab.txt", "model.safetensors")
 
 _KINDS = {"PER": "person", "ORG": "organisation", "LOC": "place"}
 _MAX_TOKENS = 160  # that are read at once
-_CACHED_TEXTS = 8192  # the sentences of a long programme, which are all asked for again when an editor corrects one
 _MIN_CONFIDENCE = 0.8
 _MIN_CONFIDENCE_OF_LONG_NAME = 0.5  # Three words or more are surely a name, even if it may be of either of two kinds.
 
@@ -39,11 +37,10 @@ class EntityTagger:
         self._labels = [labels[str(number)] for number in range(len(labels))]
         self._tokenizer = BertWordPieceTokenizer(str(folder / "vocab.txt"), lowercase=False)
         self._tokenizer.enable_truncation(_MAX_TOKENS)
-        self._mentions = lru_cache(_CACHED_TEXTS)(self._find_mentions)
 
     def entities(self, text: str, language: str) -> Iterator[tuple[int, Entity]]:
         """Yield each mention of a name, with the character at which it starts. The model cannot read capitals."""
-        for mention in self._mentions(text):
+        for mention in self._find_mentions(text):
             name = text[mention.start : mention.end]
             least = _MIN_CONFIDENCE_OF_LONG_NAME if name.count(" ") >= 2 else _MIN_CONFIDENCE
             if mention.confidence >= least and len(name) > 1 and _is_plausible(name, mention.kind, language):

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from rushes.structure.meanings import embedded_passages
-from rushes.types.arrays import Floats
 from rushes.types.meaning import EmbeddedPassages
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import tracks_of
 from rushes_services.pipeline.stages import MEANING
 from rushes_services.pipeline.work import Result, Task
+from rushes_services.structure.memo import Memo
+from rushes_services.structure.text_models import embedder
 
 
 class Meaning:
@@ -24,15 +25,13 @@ class Meaning:
 
     def _embedded(self, task: Task) -> EmbeddedPassages:
         assert task.run.info is not None
-        model = self._app.settings.passage_model
-        if model == "none":  # The run is from before it was turned off.
+        memo = Memo(self._app.blobs, task.run, MEANING)
+        embed = embedder(self._app, memo, task.checkpoint)
+        if embed is None:  # The run is from before it was turned off.
             return EmbeddedPassages()
-
-        def embed(texts: Sequence[str]) -> Floats:
-            task.checkpoint()
-            return self._app.passage_encoder().embed(texts)
 
         # This is read before the words, so that no passage passes for newer than it is.
         changes = self._app.catalog.refreshes.latest_changes(MEANING.name, [task.run.video_id])
-        passages = embedded_passages(tracks_of(self._app, task.run), task.run.info.duration, embed)
-        return EmbeddedPassages(tuple(passages), model, changes.get(task.run.video_id, 0))
+        passages = tuple(embedded_passages(tracks_of(self._app, task.run), task.run.info.duration, embed))
+        memo.save()
+        return EmbeddedPassages(passages, self._app.settings.passage_model, changes.get(task.run.video_id, 0))

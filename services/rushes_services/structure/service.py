@@ -1,5 +1,5 @@
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
@@ -23,9 +23,8 @@ from rushes.structure.subjects import informative_tracks, with_subjects
 from rushes.types.annotations import TrackName, main_tracks
 from rushes.types.arrays import Floats
 from rushes.types.outline import Basis, Outline
-from rushes.types.words import Entity
 from rushes.v1 import stages_pb2, stages_pb2_grpc, video_pb2
-from rushes.words import entities, meaning
+from rushes.words import entities
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.results import tracks_of
@@ -35,8 +34,10 @@ from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, MEANING, SPEA
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
 from rushes_services.structure.meaning import Meaning
+from rushes_services.structure.memo import Memo
 from rushes_services.structure.profiles import match_profiles
 from rushes_services.structure.speakers import Speakers
+from rushes_services.structure.text_models import embedder, name_finder
 from rushes_services.wire import outlines
 
 _READERS = 8
@@ -48,18 +49,19 @@ class Structure(stages_pb2_grpc.StructureServicer):
         self._app = app
         # Neither model is loaded until a video has words.
         self._tagger = Lazy(lambda: entities.EntityTagger(download(app.settings.entity_model, entities.FILES)))
-        self._encoder = app.passage_encoder
         self._palette = lru_cache(_CACHED_PALETTES)(lambda key: colours(Image.open(io.BytesIO(app.blobs.get(key)))))
 
     def load_model(self) -> None:
         if self._app.settings.entity_model != "none":
             self._tagger()
-        if self._embedder():
-            self._encoder()
+        if self._app.settings.passage_model != "none":
+            self._app.passage_encoder()
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Outline]]:
         for task in tasks:
-            result = self._outline(task.run, task.checkpoint)
+            memo = Memo(self._app.blobs, task.run, STRUCTURE)
+            result = self._outline(task.run, memo, task.checkpoint)
+            memo.save()
             metrics.OUTLINES.labels(result.basis).inc()
             yield Result(task, result)
 
@@ -67,36 +69,23 @@ class Structure(stages_pb2_grpc.StructureServicer):
         run = self._app.catalog.videos.get(request.video, self._app.caller_scope()).serving
         if not run or CASCADE.name not in self._app.catalog.runs.stages_done(run, WHOLE):
             raise InvalidArgumentError(f"{request.video} is not indexed yet. Try again when it is.")
-        return outlines.message(self._app, run, self._outline(run, lambda: None))
+        memo = Memo(self._app.blobs, run, STRUCTURE)
+        return outlines.message(self._app, run, self._outline(run, memo, lambda: None))
 
-    def _outline(self, run: Run, checkpoint: Callable[[], None]) -> Outline:
+    def _outline(self, run: Run, memo: Memo, checkpoint: Callable[[], None]) -> Outline:
         assert run.info is not None
         board = self._storyboard(run, checkpoint)
         tracks = main_tracks(tracks_of(self._app, run, (*WORD_TRACKS, TrackName.FURNITURE)))
-        embed = self._embedder(checkpoint)
+        embed = embedder(self._app, memo, checkpoint)
         narration = Narration(informative_tracks(tracks, run.info.duration), embed)
         result = outline(board, run.info.duration, match_profiles(self._app, run, board, checkpoint), narration)
         cues = cues_of(self._app, run)
         titles = [(cue.start, cue.end) for cue in cues if cue.kind in (CueKind.SLATE, CueKind.CREDITS)]
-
-        def find_names(text: str, language: str) -> Iterable[tuple[int, Entity]]:
-            checkpoint()
-            wanted = self._app.settings.entity_model != "none" and any(map(str.isupper, text))
-            return self._tagger().entities(text, language) if wanted else ()
-
+        find_names = name_finder(self._app.settings.entity_model, self._tagger, memo, checkpoint)
         if embed:
             result = with_embeddings(result, tracks, embed, self._app.settings.passage_model)
         result = with_subjects(replace(result, titles=tuple(titles)), tracks, find_names, embed)
         return titled_by_pictures(result, board)
-
-    def _embedder(self, checkpoint: Callable[[], None] = lambda: None) -> meaning.Embed | None:
-        """Return the function that embeds passages, unless the settings have turned that off."""
-
-        def embed(texts: Sequence[str]) -> Floats:
-            checkpoint()
-            return self._encoder().embed(texts)
-
-        return None if self._app.settings.passage_model == "none" else embed
 
     def _storyboard(self, run: Run, checkpoint: Callable[[], None]) -> Storyboard:
         outputs = Outputs(self._app.blobs, run)
