@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from rushes.store.catalog import Catalog, lifecycle
+from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.intake import Arrival
 from rushes.store.catalog.records import (
@@ -19,6 +19,7 @@ from rushes.store.catalog.records import (
     State,
     VideoFilter,
 )
+from rushes.store.catalog.rows import load_unretired_runs
 from rushes.types.metadata import Metadata
 from rushes.types.search import WHOLE_LIBRARY
 from rushes_services.pipeline import stages
@@ -86,7 +87,7 @@ def holdings(catalog):
     doomed, held = {item.folder for item in catalog.garbage.due(10**4)}, set()
     for video, _ in catalog.listing.page(VideoFilter(), WHOLE_LIBRARY, 100):
         with catalog.database.reading() as connection:
-            runs = lifecycle.unretired(connection, video.id)
+            runs = load_unretired_runs(connection, video.id)
         folders = {folder for run in runs for folder in run.folders.values()}
         folders |= {fallback.folder for run in runs for fallback in run.fallbacks.values()}
         assert (len(runs) <= 3, video.copies, folders & doomed) == (True, len(video.sources), set())

@@ -54,18 +54,19 @@ class Dispatch:
     def resume(self, run: Run) -> int:
         """Publish every step of a run that is not done and has its inputs, and return how many there were."""
         stages = [stage for stage in STAGES if stage.name in run.folders]
-        done = {stage: self._catalog.runs.chunks_done(run, stage.name) for stage in stages}
+        done = self._catalog.runs.chunks_done_by_stage(run)
+        finished = self._catalog.runs.stages_done(run, WHOLE)
 
         def possible(stage: Stage[Any]) -> set[int]:
             if stage.scope == "video" and run.is_live:
                 return {WHOLE}
             if stage.scope == "video":
-                finished = self._catalog.runs.stages_done(run, WHOLE) if stage.waits_for else set()
                 return {WHOLE} if stage.can_start(run, finished) else set()
-            return set.intersection(*(done[needed] for needed in stage.waits_in(run))) - {WHOLE}
+            return set.intersection(*(done[needed.name] for needed in stage.waits_in(run))) - {WHOLE}
 
         going = [stage for stage in stages if stage.name not in run.stopped]
-        return self.tasks((stage, run, chunk) for stage in going for chunk in sorted(possible(stage) - done[stage]))
+        to_do = {stage: sorted(possible(stage) - done[stage.name]) for stage in going}
+        return self.tasks((stage, run, chunk) for stage, chunks in to_do.items() for chunk in chunks)
 
     def wake(self, run: Run, after: Stage[Any] | None = None) -> None:
         """Wake the stages that follow a recording behind one that has moved on, or else behind a new segment."""

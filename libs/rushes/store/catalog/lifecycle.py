@@ -14,7 +14,7 @@ from rushes.store.catalog.database import take_turn
 from rushes.store.catalog.inheritance import inherit
 from rushes.store.catalog.progress import load_steps, stages_finished
 from rushes.store.catalog.records import WHOLE, Fallback, Lane, Profile, Recipe, Run, StageNote, StageState, State
-from rushes.store.catalog.rows import load_run, load_runs, to_json
+from rushes.store.catalog.rows import load_run, load_unretired_runs, to_json
 from rushes.store.catalog.schema import (
     cursors,
     facet_queue,
@@ -57,7 +57,7 @@ def start(connection: Connection, video_id: str, recipe: Recipe, lane: Lane, now
     A retired folder is never used again, so sweeping it can harm no later run.
     """
     run_id = secrets.token_hex(8)
-    earlier = unretired(connection, video_id)
+    earlier = load_unretired_runs(connection, video_id)
     donors = [] if lane is Lane.LIVE else [run for run in earlier if not run.is_live]
     inherited = inherit(donors, load_steps(connection, donors), recipe, reuse=reuse)
     new_folders = {stage: f"{video_folder(video_id)}/{stage}-{run_id}" for stage, _ in recipe.stages}
@@ -120,7 +120,7 @@ def end_if_settled(connection: Connection, run: Run, finished: set[str], now: fl
     if _should_serve(connection, run, finished):
         additions.add_run(connection, run, finished, now)
         connection.execute(update(videos).where(videos.c.id == run.video_id).values(serving_run_id=run.id))
-        _retire(connection, [other for other in unretired(connection, run.video_id) if other.id != run.id], now)
+        _retire(connection, _other_runs(connection, run), now)
         queue_facets(connection, [run.video_id])
     elif run.recipe.first not in finished:  # Its first chunks may be of a file that changed as it was read.
         _stop_serving(connection, run)
@@ -150,12 +150,12 @@ def outgrow(connection: Connection, video_id: str) -> None:
 
 
 def retire_all(connection: Connection, video_id: str, now: float) -> None:
-    _retire(connection, unretired(connection, video_id), now)
+    _retire(connection, load_unretired_runs(connection, video_id), now)
 
 
 def discard(connection: Connection, run: Run, now: float) -> None:
     """Mark as garbage all of a retired run that no unretired run shares."""
-    if unretired(connection, run.video_id):
+    if load_unretired_runs(connection, run.video_id):
         release(connection, run.video_id, [*_folders_held(run), samples_folder(run)], now)
     else:
         _forget(connection, _folders_held(run))
@@ -166,7 +166,7 @@ def discard(connection: Connection, run: Run, now: float) -> None:
 def release(connection: Connection, video_id: str, folders: Iterable[str], now: float) -> None:
     """Mark as garbage those of a video's folders that no unretired run holds."""
     unused = set(folders)
-    for run in unretired(connection, video_id):
+    for run in load_unretired_runs(connection, video_id):
         unused -= _folders_held(run)
     _forget(connection, unused)
     for folder in unused:
@@ -179,9 +179,8 @@ def is_split(connection: Connection, run: Run) -> bool:
     return connection.execute(whole).first() is not None
 
 
-def unretired(connection: Connection, video_id: str) -> list[Run]:
-    """Return the video's runs that are not retired, oldest first."""
-    return load_runs(connection, (runs.c.video_id == video_id) & (runs.c.state != State.RETIRED))
+def _other_runs(connection: Connection, run: Run) -> list[Run]:
+    return [other for other in load_unretired_runs(connection, run.video_id) if other.id != run.id]
 
 
 def _verdict(run: Run, finished: set[str]) -> tuple[State, str]:
@@ -211,7 +210,7 @@ def _schedule_recheck(connection: Connection, run: Run, now: float) -> None:
 
 def _should_serve(connection: Connection, run: Run, finished: set[str]) -> bool:
     """Return whether an ended run takes over: not if that would take pictures or words out of the index."""
-    others = [other for other in unretired(connection, run.video_id) if other.id != run.id]
+    others = _other_runs(connection, run)
     if any(other.is_live and other.info for other in others):
         return run.recipe.last in finished and not _lacks_what_was_live(run, others)
     if run.recipe.last not in finished:

@@ -4,13 +4,18 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from rushes.store.catalog.records import WHOLE, Run, StageState, StageStatus, State
 from rushes.store.catalog.schema import steps
 
 SHARE_OF_A_LATER_STAGE = 0.06  # of a run's progress, for each stage that follows the pictures
 _MAX_SHARE_OF_LATER_STAGES = 0.6  # however many they are
+_STEPS_BY_FOLDER = (
+    select(steps.c.folder, func.count(), func.min(steps.c.chunk))
+    .where(steps.c.folder.in_(bindparam("folders", expanding=True)))
+    .group_by(steps.c.folder)
+)
 
 
 @dataclass(frozen=True)
@@ -37,8 +42,7 @@ def load_steps(connection: Connection, runs: Collection[Run]) -> Steps:
     loaded = Steps(Counter(), set())
     folders = [folder for run in runs if not run.is_live for folder in run.folders.values()]
     if folders:
-        query = select(steps.c.folder, func.count(), func.min(steps.c.chunk)).where(steps.c.folder.in_(folders))
-        for folder, count, lowest in connection.execute(query.group_by(steps.c.folder)):
+        for folder, count, lowest in connection.execute(_STEPS_BY_FOLDER, {"folders": folders}):
             loaded.chunks[folder] = count - 1 if lowest == WHOLE else count
             if lowest == WHOLE:
                 loaded.whole.add(folder)

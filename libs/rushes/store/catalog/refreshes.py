@@ -14,6 +14,7 @@ from rushes.store.catalog.database import Database
 from rushes.store.catalog.history import Change
 from rushes.store.catalog.progress import stages_finished
 from rushes.store.catalog.records import Run, StageState, State
+from rushes.store.catalog.rows import load_unretired_runs
 from rushes.store.catalog.schema import refreshes, videos
 
 _IS_PENDING = refreshes.c.due.is_not(None)
@@ -61,7 +62,7 @@ class Refreshes:
             row = connection.execute(query).first()
             if row is None:
                 return None
-            runs = [run for run in lifecycle.unretired(connection, video_id) if stage in run.folders]
+            runs = [run for run in load_unretired_runs(connection, video_id) if stage in run.folders]
             by_folder = {run.folders[stage]: run for run in runs if stage in stages_finished(connection, run)}
         is_enough = not any(_is_running(run, stage) for run in runs)
         return Refresh(video_id, stage, row.change, tuple(by_folder.values()), is_enough)

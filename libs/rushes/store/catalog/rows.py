@@ -7,7 +7,19 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Row, and_, func, insert, literal_column, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Text,
+    and_,
+    bindparam,
+    func,
+    insert,
+    literal_column,
+    select,
+    update,
+)
 
 from rushes.store.catalog import progress
 from rushes.store.catalog.records import (
@@ -42,6 +54,18 @@ _PATH_START = func.substr(sources.c.path, literal_column("1"), literal_column(f"
 )
 _LAST_CHARACTER = "\U0010ffff"
 
+# Every step of every run asks these several times, and building a query takes longer than SQLite does to answer it.
+_IDS = bindparam("ids", expanding=True, type_=Text)
+_RUNS = select(runs).order_by(runs.c.started)
+_RUNS_BY_ID = _RUNS.where(runs.c.id.in_(_IDS))
+_UNRETIRED_RUNS = _RUNS.where(runs.c.video_id == bindparam("video_id"), runs.c.state != State.RETIRED)
+_NOTES = select(stage_notes).where(stage_notes.c.run_id.in_(_IDS))
+_SHOWN_COLUMNS = [column for column in videos.c if column.name not in ("sketch", "terms", "title_terms", "sort_name")]
+_VIDEOS = select(*_SHOWN_COLUMNS).where(videos.c.id.in_(_IDS))
+_SOURCES = select(sources).where(sources.c.video_id.in_(_IDS))
+_FIELDS = select(*fields.c["video_id", "name", "value"]).where(fields.c.video_id.in_(_IDS))
+_RECORDINGS = select(recordings.c.video_id, recordings.c.recording).where(recordings.c.video_id.in_(_IDS))
+
 
 def to_json(value: object) -> Any:
     return json_adapter(type(value)).dump_python(value, mode="json")
@@ -62,7 +86,10 @@ def place_digest(place: str) -> str:
 
 def load_runs(connection: Connection, condition: ColumnElement[bool]) -> list[Run]:
     """Return the runs that meet a condition, oldest first."""
-    rows = connection.execute(select(runs).where(condition).order_by(runs.c.started)).all()
+    return _to_runs(connection, connection.execute(_RUNS.where(condition)).all())
+
+
+def _to_runs(connection: Connection, rows: Sequence[Row[Any]]) -> list[Run]:
     notes = _load_notes(connection, [row.id for row in rows]) if rows else {}
     return [
         Run(
@@ -85,13 +112,23 @@ def load_runs(connection: Connection, condition: ColumnElement[bool]) -> list[Ru
     ]
 
 
+def load_runs_by_id(connection: Connection, ids: Collection[str]) -> list[Run]:
+    return _to_runs(connection, connection.execute(_RUNS_BY_ID, {"ids": list(ids)}).all())
+
+
+def load_unretired_runs(connection: Connection, video_id: str) -> list[Run]:
+    """Return the video's runs that are not retired, oldest first."""
+    return _to_runs(connection, connection.execute(_UNRETIRED_RUNS, {"video_id": video_id}).all())
+
+
 def load_run(connection: Connection, run_id: str) -> Run | None:
-    return next(iter(load_runs(connection, runs.c.id == run_id)), None)
+    return next(iter(load_runs_by_id(connection, [run_id])), None)
 
 
 def load_indexing_run(connection: Connection, run_id: str) -> Run | None:
     """Return the run, unless it has ended or been retired."""
-    return next(iter(load_runs(connection, (runs.c.id == run_id) & (runs.c.state == State.INDEXING))), None)
+    run = load_run(connection, run_id)
+    return run if run and run.state is State.INDEXING else None
 
 
 def load_video(connection: Connection, video_id: str, near: str = "") -> Video | None:
@@ -106,12 +143,12 @@ def load_videos(
     `near` is a path, or a folder that ends with a separator. A copy there is among a video's sources however many
     copies it has.
     """
-    columns = [column for column in videos.c if column.name not in ("sketch", "terms", "title_terms", "sort_name")]
-    rows = {row.id: row for row in connection.execute(select(*columns).where(videos.c.id.in_(ids), *conditions))}
+    query = _VIDEOS.where(*conditions) if conditions else _VIDEOS
+    rows = {row.id: row for row in connection.execute(query, {"ids": list(ids)})}
     if not rows:
         return []
     run_ids = {run_id for row in rows.values() for run_id in (row.run_id, row.serving_run_id) if run_id}
-    run_by_id = {run.id: run for run in (NO_RUN, *load_runs(connection, runs.c.id.in_(run_ids)))}
+    run_by_id = {run.id: run for run in (NO_RUN, *load_runs_by_id(connection, run_ids))}
     listed = _load_sources(connection, {row.id: row.copies for row in rows.values()}, near)
     metadata = _with_fields(connection, rows.values())
     recorded = load_recordings(connection, list(rows))
@@ -145,8 +182,8 @@ def load_videos(
 
 
 def load_recordings(connection: Connection, video_ids: Collection[str]) -> dict[str, Recording]:
-    query = select(recordings.c.video_id, recordings.c.recording).where(recordings.c.video_id.in_(video_ids))
-    return {video_id: from_json(Recording, stored) for video_id, stored in connection.execute(query)}
+    rows = connection.execute(_RECORDINGS, {"ids": list(video_ids)})
+    return {video_id: from_json(Recording, stored) for video_id, stored in rows}
 
 
 def load_recording(connection: Connection, video_id: str) -> Recording | None:
@@ -172,8 +209,7 @@ def shown_date(transmitted: str, file_date: date) -> PartialDate | None:
 
 def _with_fields(connection: Connection, rows: Collection[Row[Any]]) -> dict[str, Metadata]:
     own_fields: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    query = select(*fields.c["video_id", "name", "value"]).where(fields.c.video_id.in_([row.id for row in rows]))
-    for video_id, name, value in connection.execute(query):
+    for video_id, name, value in connection.execute(_FIELDS, {"ids": [row.id for row in rows]}):
         own_fields[video_id][name] = value
     by_id = {}
     for row in rows:
@@ -197,7 +233,7 @@ def in_folder(folder: str) -> ColumnElement[bool]:
 def _load_sources(connection: Connection, counts: dict[str, int], near: str) -> dict[str, list[Source]]:
     """Return the sources of each video. A video with thousands of copies costs no more than one with twenty."""
     few = [video_id for video_id, count in counts.items() if count <= MAX_LISTED_COPIES]
-    rows = list(connection.execute(select(sources).where(sources.c.video_id.in_(few))))
+    rows = list(connection.execute(_SOURCES, {"ids": few}))
     for video_id in counts.keys() - set(few):
         of_video = select(sources).where(sources.c.video_id == video_id)
         rows += connection.execute(of_video.order_by(sources.c.number).limit(MAX_LISTED_COPIES))
@@ -215,7 +251,7 @@ def _load_sources(connection: Connection, counts: dict[str, int], near: str) -> 
 
 def _load_notes(connection: Connection, run_ids: Collection[str]) -> dict[str, dict[str, StageNote]]:
     notes: defaultdict[str, dict[str, StageNote]] = defaultdict(dict)
-    for row in connection.execute(select(stage_notes).where(stage_notes.c.run_id.in_(run_ids))):
+    for row in connection.execute(_NOTES, {"ids": list(run_ids)}):
         lacking = Resource(row.lacking) if row.lacking else None
         note = StageNote(StageState(row.state), row.reason, tuple(row.warnings), row.provisional, lacking)
         notes[row.run_id][row.stage] = note

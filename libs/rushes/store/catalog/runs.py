@@ -11,7 +11,7 @@ from rushes.store.catalog import lifecycle, listing_keys
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.progress import stages_finished
 from rushes.store.catalog.records import UNSEALED, WHOLE, Lane, Recipe, Run, State
-from rushes.store.catalog.rows import from_json, load_indexing_run, load_run, load_runs, to_json
+from rushes.store.catalog.rows import from_json, load_indexing_run, load_run, load_runs, load_unretired_runs, to_json
 from rushes.store.catalog.schema import runs, steps, videos
 from rushes.types.dates import DateSource
 from rushes.types.media import MediaInfo
@@ -41,6 +41,14 @@ class Runs:
     def chunks_done(self, run: Run, stage: str) -> set[int]:
         with self._database.reading() as connection:
             return set(connection.scalars(select(steps.c.chunk).where(steps.c.folder == run.folders[stage])))
+
+    def chunks_done_by_stage(self, run: Run) -> dict[str, set[int]]:
+        query = select(steps.c.folder, steps.c.chunk).where(steps.c.folder.in_(run.folders.values()))
+        by_folder = defaultdict(set)
+        with self._database.reading() as connection:
+            for folder, chunk in connection.execute(query):
+                by_folder[folder].add(chunk)
+        return {stage: by_folder[folder] for stage, folder in run.folders.items()}
 
     def unretired(self, model: str, after: str, limit: int, through: str = "") -> list[Run]:
         """Return the first of a model's runs that are not retired, with ids above `after`, and up to any `through`."""
@@ -112,7 +120,7 @@ class Runs:
     def add_format(self, video_id: str, probed: MediaInfo) -> None:
         """Give the runs of an earlier release the format and the date that their video's file turns out to have."""
         with self._database.writing(video_id) as connection:
-            for run in lifecycle.unretired(connection, video_id):
+            for run in load_unretired_runs(connection, video_id):
                 if run.info and not run.info.format:
                     info = replace(
                         run.info, format=probed.format, recorded=probed.recorded, date_source=probed.date_source

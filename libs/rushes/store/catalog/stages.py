@@ -10,7 +10,7 @@ from rushes.store.catalog.database import Database
 from rushes.store.catalog.inheritance import latest_results
 from rushes.store.catalog.progress import load_steps, stages_finished
 from rushes.store.catalog.records import WHOLE, Resource, Run, StageNote, StageState
-from rushes.store.catalog.rows import load_indexing_run, load_run
+from rushes.store.catalog.rows import load_indexing_run, load_run, load_unretired_runs
 from rushes.store.catalog.schema import attempts, runs, stage_notes, steps, videos
 
 _FALLEN_BACK = "Its earlier result serves meanwhile."
@@ -88,7 +88,7 @@ class Stages:
     def with_results(self, video_id: str) -> set[str]:
         """Return the stages that follow the pictures and for which the video holds a result."""
         with self._database.reading() as connection:
-            unretired = lifecycle.unretired(connection, video_id)
+            unretired = load_unretired_runs(connection, video_id)
             return set(latest_results(unretired, load_steps(connection, unretired)))
 
     def take_due_for_recheck(self, limit: int) -> list[str]:

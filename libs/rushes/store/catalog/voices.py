@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, Row, and_, delete, func, inser
 from rushes.store.catalog import lifecycle
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.filters import is_readable
-from rushes.store.catalog.rows import from_json, to_json
+from rushes.store.catalog.rows import from_json, load_unretired_runs, to_json
 from rushes.store.catalog.schema import counters, erased_people, erased_voices, named_ranges, voices
 from rushes.text import fold
 from rushes.types.facets import RangeKind
@@ -60,7 +60,7 @@ class Voices:
         if not self.epoch():  # It is asked again below, and this spares most libraries the lock.
             return
         with self._database.writing() as connection:
-            is_wanted = any(folder in run.folders.values() for run in lifecycle.unretired(connection, video_id))
+            is_wanted = any(folder in run.folders.values() for run in load_unretired_runs(connection, video_id))
             if not (is_wanted and _epoch_if_on(connection)):
                 return
             times = connection.scalars(select(erased_voices.c.time).filter_by(video_id=video_id)).all()
