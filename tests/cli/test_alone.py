@@ -35,7 +35,7 @@ def test_an_interrupted_run_loses_nothing_and_the_next_goes_on(tmp_path, fate):
     (stopped,), written = rushes(*data, "list", "--json").lines, embedded[0].stat().st_mtime_ns
     assert stopped["state"] == "indexing"
 
-    rushes(*data, "index", CAR)
+    rushes(*data, "index", CAR, "--profile=fast")
     (video,) = rushes(*data, "show", stopped["id"], "--json").lines
     assert (video["state"], embedded[0].stat().st_mtime_ns) == ("ready", written)
     hits = rushes(*data, "search", "--concept", "rabbit", "--all", "--json").lines
@@ -43,7 +43,7 @@ def test_an_interrupted_run_loses_nothing_and_the_next_goes_on(tmp_path, fate):
 
 
 def test_two_commands_at_once_take_turns(tmp_path):
-    commands = [[RUSHES, "--data", tmp_path, "index", clip] for clip in (BUNNY, CAR)]
+    commands = [[RUSHES, "--data", tmp_path, "index", "--profile=fast", clip] for clip in (BUNNY, CAR)]
     assert [one.wait() for one in [subprocess.Popen(command, env=environment()) for command in commands]] == [0, 0]
     assert [video["state"] for video in rushes("--data", tmp_path, "list", "--json").lines] == ["ready", "ready"]
 
@@ -51,7 +51,9 @@ def test_two_commands_at_once_take_turns(tmp_path):
 def test_a_terminal_gets_a_progress_bar_with_speed_and_time_left(tmp_path):
     ours, theirs = pty.openpty()
     env = environment(TERM="xterm", COLUMNS="100")
-    with subprocess.Popen([RUSHES, "--data", tmp_path, "index", CAR], stdout=theirs, stderr=theirs, env=env):
+    with subprocess.Popen(
+        [RUSHES, "--data", tmp_path, "index", "--profile=fast", CAR], stdout=theirs, stderr=theirs, env=env
+    ):
         os.close(theirs)
         shown = b""
         with suppress(OSError):
@@ -63,7 +65,7 @@ def test_a_terminal_gets_a_progress_bar_with_speed_and_time_left(tmp_path):
 def test_a_data_folder_inside_the_footage_is_not_indexed_and_can_be_moved(tmp_path):
     shutil.copy(CAR, tmp_path)
     for _ in range(2):
-        assert len(rushes("--data", tmp_path / "data", "index", tmp_path, "--json").lines) == 1
+        assert len(rushes("--data", tmp_path / "data", "index", tmp_path, "--profile=fast", "--json").lines) == 1
     moved = (tmp_path / "data").rename(tmp_path / "moved")
     (hit,) = rushes("--data", moved, "search", "--concept", "man", "--json").lines
     assert hit["thumbnail"].startswith(str(moved))
