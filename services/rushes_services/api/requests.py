@@ -9,9 +9,8 @@ from dataclasses import replace
 from datetime import date
 
 from google.protobuf.message import Message
-from grpc import ServicerContext
 
-from rushes.errors import InvalidArgumentError, UnavailableError
+from rushes.errors import InvalidArgumentError
 from rushes.filenames.subtitles import language_tag
 from rushes.store import s3
 from rushes.store.catalog.listing import SortBy
@@ -241,9 +240,3 @@ def _seconds(value: float, what: str) -> float:
     if not math.isfinite(value) or value < 0:
         raise InvalidArgumentError(f"{what} is {value}. Give a number of seconds, 0 or more.")
     return value
-
-
-def check_still_wanted(context: ServicerContext) -> None:
-    """End long work whose caller has gone. gRPC would notice only at the next answer, which may be minutes away."""
-    if not context.is_active():
-        raise UnavailableError("The caller has gone.")

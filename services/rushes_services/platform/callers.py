@@ -6,8 +6,13 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
+from rushes.errors import UnavailableError
 from rushes.types.viewers import Viewer
+
+if TYPE_CHECKING:
+    from grpc import ServicerContext
 
 
 class Role(IntEnum):
@@ -53,6 +58,12 @@ identity: ContextVar[Identity] = ContextVar("identity", default=NOBODY)  # So wo
 signature: ContextVar[Signature] = ContextVar("signature")
 # What must go on holding for as long as a stream is open, by name. Each raises if it does not.
 stream_checks: ContextVar[dict[str, Callable[[], object]] | None] = ContextVar("stream_checks", default=None)
+
+
+def check_still_wanted(context: "ServicerContext") -> None:
+    """End long work whose caller has gone. gRPC would notice only at the next answer, which may be minutes away."""
+    if not context.is_active():
+        raise UnavailableError("The caller has gone.")
 
 
 def viewing_token(token: str) -> str:

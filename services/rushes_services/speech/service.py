@@ -1,10 +1,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from itertools import chain
 
 import grpc
 
-from rushes.errors import InvalidArgumentError, ModelError, UnavailableError
+from rushes.errors import InvalidArgumentError, ModelError
 from rushes.features.checkpoint import download
 from rushes.store.catalog.records import Profile
 from rushes.types.annotations import Track
@@ -19,6 +20,7 @@ from rushes_services.pipeline.service import Lazy, PeriodicTask, Service
 from rushes_services.pipeline.stages import CAPTIONS, SOUNDS, SPEECH, SPELLING, SUBTITLES, VOICES
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
+from rushes_services.platform.callers import check_still_wanted
 from rushes_services.platform.child_processes import ChildProcesses
 from rushes_services.speech.following import LiveListener, SpeakerFollower, SpeechFollower
 from rushes_services.speech.listening import Listener
@@ -49,10 +51,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
     def Transcribe(
         self, request: stages_pb2.TranscribeRequest, context: grpc.ServicerContext
     ) -> stages_pb2.LinesResponse:
-        def checkpoint() -> None:
-            if not context.is_active():
-                raise UnavailableError("The caller has gone.")
-
+        checkpoint = partial(check_still_wanted, context)
         if self._settings.speech_model == "none":
             raise InvalidArgumentError("The server's speech_model is none.")
         with (

@@ -14,11 +14,11 @@ from rushes.types.vocabulary import Entry
 from rushes.v1 import enrichment_pb2 as pb
 from rushes.v1 import enrichment_pb2_grpc
 from rushes.v1.editing_pb2 import Suggestion
-from rushes_services.api import requests
 from rushes_services.api.providers import Providers
 from rushes_services.api.training.specs import checked_name
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform import limits, metrics
+from rushes_services.platform.callers import check_still_wanted
 
 _VOCABULARY = "vocabulary:"
 _MAX_SUGGESTIONS = 50
@@ -77,7 +77,7 @@ class Enrichment(enrichment_pb2_grpc.EnrichmentServicer):
         def entries() -> Iterator[Entry]:
             for entry in skos.entries(pieces, first.file_name or "The file"):
                 # A stream that is broken off can look like one that has ended.
-                requests.check_still_wanted(context)
+                check_still_wanted(context)
                 yield entry
 
         return _provider(self._vocabularies.replace(name, entries()))

@@ -33,7 +33,7 @@ from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.masters import check_has_media
 from rushes_services.pipeline.results import DETECTOR_TRACKS, Detected
 from rushes_services.platform import limits, metrics
-from rushes_services.platform.callers import Role, caller, signature
+from rushes_services.platform.callers import Role, caller, check_still_wanted, signature
 from rushes_services.wire import facets, hits, messages, rights
 
 _WATCH_INTERVAL_SECONDS = 0.5
@@ -151,7 +151,7 @@ class Search(search_pb2_grpc.SearchServicer):
                 request.views,
                 self._searchable.serving_runs(scope),
                 limit,
-                partial(requests.check_still_wanted, context),
+                partial(check_still_wanted, context),
                 min_duration=scope.min_length,
                 max_duration=scope.max_length,
             )
@@ -170,7 +170,7 @@ class Search(search_pb2_grpc.SearchServicer):
         for warning in hits.unsearched(self._app, scope):
             yield pb.FindReuseResponse(warning=warning)
         runs = self._searchable.serving_runs(scope)
-        for found in objects.reuse(self._app, video.id, runs, partial(requests.check_still_wanted, context)):
+        for found in objects.reuse(self._app, video.id, runs, partial(check_still_wanted, context)):
             rights.add_to_hits(self._app, [found.reuse.hit] if found.HasField("reuse") else [], scope)
             yield found
 
