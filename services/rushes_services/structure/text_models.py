@@ -22,10 +22,10 @@ def embedder(app: AppContext, memo: Memo, checkpoint: Callable[[], None]) -> Emb
     model = app.settings.passage_model
 
     def ask(text: str) -> bytes:
-        checkpoint()
         return packed(app.passage_encoder().embed([text])[0])
 
     def embed(texts: Sequence[str]) -> Floats:
+        checkpoint()
         return np.array([unpacked(memo.answer((model, text), partial(ask, text))) for text in texts])
 
     return None if model == "none" else embed
@@ -38,10 +38,10 @@ def name_finder(
     adapter = json_adapter(Mentions)
 
     def ask(text: str, language: str) -> bytes:
-        checkpoint()
         return adapter.dump_json(list(tagger().entities(text, language)))
 
     def find_names(text: str, language: str) -> Mentions:
+        checkpoint()
         if model == "none" or not any(map(str.isupper, text)):
             return []
         return adapter.validate_json(memo.answer((model, language, text), partial(ask, text, language)))
